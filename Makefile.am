@@ -1,0 +1,44 @@
+# One non-recursive build: each folder's local.mk adds its files to the lists below.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	$(POPT_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread
+CORE_LIBS = libcore.a $(JANSSON_LIBS) $(ZLIB_LIBS)
+
+noinst_LIBRARIES = libcore.a
+libcore_a_SOURCES =
+libcore_a_CFLAGS = $(AM_CFLAGS) $(WERROR)
+
+bin_PROGRAMS = cgctl
+cgctl_SOURCES =
+cgctl_CFLAGS = $(AM_CFLAGS) $(WERROR)
+cgctl_LDADD = $(CORE_LIBS) $(POPT_LIBS)
+
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+dist_man_MANS =
+EXTRA_DIST = LICENSE
+
+UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
+
+include src/base/local.mk
+include src/table/local.mk
+include src/profile/local.mk
+include src/analysis/local.mk
+include src/compare/local.mk
+include src/export/local.mk
+include src/store/local.mk
+include src/gdbserver/local.mk
+include src/control/local.mk
+include src/supervisor/local.mk
+include src/symbols/local.mk
+include src/client/local.mk
+include src/cli/local.mk
+include src/cli/control/local.mk
+include src/cli/read/local.mk
+include src/cli/gate/local.mk
+include src/cli/export/local.mk

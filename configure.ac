@@ -1,0 +1,34 @@
+AC_PREREQ([2.69])
+AC_INIT([cgctl], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install pkg-config])])
+
+dnl CGCTL_NEED(VARIABLE, module, Debian package, Fedora package)
+AC_DEFUN([CGCTL_NEED], [PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([$2 is missing: install $3 (Debian) or $4 (Fedora)])])])
+
+CGCTL_NEED([POPT], [popt], [libpopt-dev], [popt-devel])
+CGCTL_NEED([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
+CGCTL_NEED([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
+CGCTL_NEED([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
+CGCTL_NEED([NCURSES], [ncursesw], [libncurses-dev], [ncurses-devel])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
+    AC_MSG_WARN([the unit tests need cmocka: install libcmocka-dev (Debian) or libcmocka-devel (Fedora)])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

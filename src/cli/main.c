@@ -1,0 +1,74 @@
+#include "config.h"
+
+#include "base/text.h"
+#include "cli/help.h"
+#include "cli/message.h"
+
+#include <stdio.h>
+
+static const struct verb *find_verb(const char *name, struct error *error)
+{
+    const char *nearest = NULL;
+    unsigned least = 3;
+    for (const struct verb *const *verb = verbs; *verb; verb++) {
+        if (text_equal((*verb)->name, name))
+            return *verb;
+        unsigned distance =
+            text_after((*verb)->name, name) ? 1 : text_distance(name, (*verb)->name);
+        if (distance < least)
+            least = distance, nearest = (*verb)->name;
+    }
+    if (nearest)
+        error_set(error, STATUS_BAD_INPUT, "no verb '%s'; did you mean '%s'?", name, nearest);
+    else
+        error_set(error, STATUS_BAD_INPUT, "no verb '%s'; see 'cgctl --help'", name);
+    return NULL;
+}
+
+static int run_verb(const char *name, int count, char **words, struct error *error)
+{
+    const struct verb *verb = find_verb(name, error);
+    if (!verb)
+        return error->status;
+    struct arguments arguments;
+    int status = STATUS_OK;
+    if (!arguments_parse(verb, count, words, &arguments, error))
+        status = error->status;
+    else if (option_given(&arguments, "help"))
+        help_verb(verb);
+    else
+        status = verb->run(&arguments, error);
+    arguments_free(&arguments);
+    return status;
+}
+
+static int dispatch(int count, char **words, struct error *error)
+{
+    if (count < 2) {
+        error_set(error, STATUS_BAD_INPUT, "which verb? 'cgctl --help' lists them");
+        return error->status;
+    }
+    const char *first = words[1];
+    if (text_equal(first, "help") && count > 2)
+        return run_verb(words[2], 1, (char *[]){"--help"}, error);
+    if (text_equal(first, "help") || text_equal(first, "--help") || text_equal(first, "-h"))
+        help_overview();
+    else if (text_equal(first, "--version"))
+        puts("cgctl " PACKAGE_VERSION);
+    else
+        return run_verb(first, count - 2, words + 2, error);
+    return STATUS_OK;
+}
+
+int main(int count, char **words)
+{
+    struct error error = {0};
+    int status = dispatch(count, words, &error);
+    if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set_errno(&error, STATUS_BAD_INPUT, "cannot write to standard output");
+        status = error.status;
+    }
+    if (status != STATUS_OK && *error.message)
+        say("%s", error.message);
+    return status;
+}

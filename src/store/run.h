@@ -1,0 +1,56 @@
+/* A run directory, as its readers see it. cgctl-formats(5) describes the files.
+ *
+ * A run may consist of parts, each a run directory inside it: MPI ranks, shards that were
+ * gathered, or the samples of --repeat. Loading gives the whole as one. */
+#pragma once
+
+#include "base/json.h"
+
+#include <sys/types.h>
+
+#define RUN_FORMAT 1
+#define RUN_MANIFEST "manifest.json"
+#define RUNS_DIRECTORY "cgctl.out"
+#define LATEST_RUN RUNS_DIRECTORY "/latest"
+
+struct run_dump {
+    char *path;
+    char *reason;
+    /* The process's command line when it dumped, or "". */
+    char *command;
+    /* "rank-3", "shard-1/rank-0", or "" in a run without parts. A process is (part, pid). */
+    char *part;
+    pid_t pid;
+    /* With --separate-threads each thread has its own file; otherwise 0. */
+    unsigned thread;
+    /* From 1 with --repeat, else 0. Samples are one job done again: never add two of them. */
+    unsigned sample;
+    /* `measure --per`, or 0. The dumps of all processes of one measurement share one `request`
+     * (otherwise 0), so that its `per` counts once. */
+    uint64_t per, request;
+};
+
+struct run {
+    char *directory;
+    /* The manifest; in a run of parts, laid over that of the first part. Holds "notes" and
+     * "environment", both objects. */
+    json_t *manifest;
+    strings command;
+    /* In the order in which they were taken, part by part. */
+    VEC(struct run_dump) dumps;
+    unsigned samples;
+    /* Still going. Its dumps so far are whole. */
+    bool live;
+    /* Of the first part that failed: the exit status, or else the fatal signal. */
+    int exit_status, exit_signal;
+    /* The fatal signal came from `cgctl kill`, so it is no failure of the program's. */
+    bool killed_on_request;
+    /* Why counts are missing, one sentence each. With any, the run is incomplete. */
+    strings problems;
+    /* Why counts may be inexact, one sentence each. Reports show them. */
+    strings caveats;
+};
+
+bool is_run_directory(const char *path);
+bool run_load(const char *directory, struct run *run, struct error *error);
+void run_free(struct run *run);
