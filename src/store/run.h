@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #define RUN_FORMAT 1
