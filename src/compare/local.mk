@@ -1,0 +1,4 @@
+libcore_a_SOURCES += \
+	src/compare/blame.h \
+	src/compare/comparison.h \
+	src/compare/snapshot.h

@@ -1,0 +1,59 @@
+/* Two snapshots side by side: each function and call with its cost before and after. */
+#pragma once
+
+#include "compare/snapshot.h"
+
+enum side {
+    BEFORE,
+    AFTER
+};
+
+struct change {
+    amount before, after;
+};
+
+/* A function of either snapshot, or of both. Its names are AFTER's where it has the choice. */
+struct compared_function {
+    const char *name, *object, *file;
+    bool library;
+    /* NULL on the side that lacks it: it is new, or has vanished. */
+    const struct snapshot_function *in[2];
+    struct change calls;
+    /* One for each event of the comparison. */
+    struct change *self, *inclusive;
+};
+
+struct compared_call {
+    /* Indexes into `functions`. They are equal for direct recursion. */
+    uint32_t caller, callee;
+    struct change count;
+    /* Inclusive, one for each event. Within a recursion it counts nested calls again. */
+    struct change *cost;
+};
+
+/* Borrows from its snapshots, which must outlive it. */
+struct comparison {
+    /* The reason of the dumps that are compared, or NULL for whole profiles. */
+    const char *reason;
+    /* The requests served (`measure --per`); both 0 unless both are known. Counts are as recorded:
+     * change_delta and change_percent allow for unequal numbers of requests. */
+    uint64_t per[2];
+    strings events;
+    struct change *totals;
+    VEC(struct compared_function) functions;
+    /* Sorted by caller and callee. */
+    VEC(struct compared_call) calls;
+    struct change *storage;
+};
+
+/* Both snapshots must have each of the events. `per` may be NULL. */
+void comparison_build(struct comparison *comparison, const struct snapshot *before,
+                      const struct snapshot *after, const strings *events, const uint64_t per[2]);
+void comparison_free(struct comparison *comparison);
+
+/* What BEFORE's count would have been for as many requests as AFTER served. */
+amount scaled_before(const struct comparison *comparison, struct change change);
+/* The growth, over all of AFTER's requests. */
+amount change_delta(const struct comparison *comparison, struct change change);
+/* Not finite when it grew from nothing. */
+double change_percent(const struct comparison *comparison, struct change change);
