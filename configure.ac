@@ -7,6 +7,10 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+dnl The default, "cru", makes a deterministic ar warn.
+: "${ARFLAGS=cr}" "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS])
+
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT
@@ -22,6 +26,14 @@ CGCTL_NEED([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
 CGCTL_NEED([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
 CGCTL_NEED([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
 CGCTL_NEED([NCURSES], [ncursesw], [libncurses-dev], [ncurses-devel])
+
+AC_DEFUN([CGCTL_NO_LIBIBERTY],
+    [AC_MSG_ERROR([libiberty is missing: install libiberty-dev (Debian) or binutils-devel (Fedora)])])
+AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangle=yes; break], [],
+    [#define HAVE_DECL_BASENAME 1])
+AS_IF([test "$have_demangle" != yes], [CGCTL_NO_LIBIBERTY])
+AC_CHECK_LIB([iberty], [rust_demangle], [AC_SUBST([LIBIBERTY_LIBS], [-liberty])],
+    [CGCTL_NO_LIBIBERTY])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
     AC_MSG_WARN([the unit tests need cmocka: install libcmocka-dev (Debian) or libcmocka-devel (Fedora)])])

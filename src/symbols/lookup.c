@@ -1,0 +1,47 @@
+#include "symbols/lookup.h"
+
+#include "base/helper.h"
+
+static bool ask(const char *tool, const char *command, const char *function, const strings *files,
+                nanos deadline, strings *lines, struct error *error)
+{
+    autostrings strings words = {0};
+    strings_add(&words, tool);
+    strings_add(&words, command);
+    strings_add(&words, function);
+    vec_each(file, files)
+        strings_add(&words, *file);
+    return helper_lines(words.items, deadline, lines, error) ||
+           fail_in(error, "cannot look for '%s'", function);
+}
+
+bool symbols_find(const char *tool, const char *function, const strings *files, nanos deadline,
+                  symbol_places *places, struct error *error)
+{
+    autostrings strings lines = {0};
+    if (!ask(tool, "find", function, files, deadline, &lines, error))
+        return false;
+    vec_each(line, &lines) {
+        char *rest;
+        struct symbol_place place = {.file = strtoul(*line, &rest, 10)};
+        place.offset = strtoull(rest, &rest, 16);
+        if (*rest || place.file >= files->count)
+            return fail(error, STATUS_OWN_FAILURE, "%s gave the strange answer '%s'", tool, *line);
+        vec_push(places, place);
+    }
+    return true;
+}
+
+bool symbols_patterns(const char *tool, const char *function, const char *program, nanos deadline,
+                      strings *patterns, struct error *error)
+{
+    autostrings strings files = {0};
+    strings_add(&files, program);
+    return ask(tool, "patterns", function, &files, deadline, patterns, error);
+}
+
+bool symbols_nearest(const char *tool, const char *function, const strings *files, nanos deadline,
+                     strings *names, struct error *error)
+{
+    return ask(tool, "nearest", function, files, deadline, names, error);
+}

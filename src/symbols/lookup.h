@@ -1,0 +1,32 @@
+/* Finds functions by the names that people type, by running cgctl-symbols. `tool` is that
+ * program's path: helper_path(SYMBOLS_TOOL, error). Results are appended, and the caller frees
+ * them. Finding nothing is no failure; failures carry STATUS_OWN_FAILURE. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/vec.h"
+
+#define SYMBOLS_TOOL "cgctl-symbols"
+
+struct symbol_place {
+    /* An index into the files that were searched. */
+    size_t file;
+    /* Of the function's first instruction, from the start of that file. */
+    uint64_t offset;
+};
+
+typedef VEC(struct symbol_place) symbol_places;
+
+/* Each entry point of the function. Files that are unreadable or not ELF are skipped. */
+bool symbols_find(const char *tool, const char *function, const strings *files, nanos deadline,
+                  symbol_places *places, struct error *error);
+
+/* The function as Callgrind spells it, in the program (a path, or a name on PATH) and the
+ * libraries that it needs; general patterns when it is in none. Hand these to triggers_add. */
+bool symbols_patterns(const char *tool, const char *function, const char *program, nanos deadline,
+                      strings *patterns, struct error *error);
+
+/* Up to five names, best first, from the files and the libraries that they need. The first is
+ * `function` itself when that exists. */
+bool symbols_nearest(const char *tool, const char *function, const strings *files, nanos deadline,
+                     strings *names, struct error *error);

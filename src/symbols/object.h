@@ -1,0 +1,32 @@
+/* The functions of an ELF file, with those that only its separate debug file names. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+struct symbol {
+    /* Lives as long as the object. */
+    const char *name;
+    /* From the start of the file. */
+    uint64_t offset;
+    /* An IFUNC: the code there only chooses an implementation. */
+    bool indirect;
+};
+
+struct object {
+    struct Dwfl *session;
+    /* The dynamic loader that it asks for, or NULL. */
+    char *interpreter;
+    VEC(struct symbol) symbols;
+};
+
+/* A file that is unreadable or not ELF gives an empty object. */
+void object_open(struct object *object, const char *path);
+void object_close(struct object *object);
+
+#define autoobject __attribute__((cleanup(object_close)))
+
+/* Adds a program (a path, or a name on PATH) and the libraries that it needs, each once. The
+ * dynamic loader lists them; no code of the program runs. */
+void object_add_with_libraries(const char *program, strings *paths);

@@ -1,0 +1,155 @@
+/* Callgrind files each pattern under its leading wildcards and then its head, the letters up to
+ * the next wildcard. Among patterns with the same leading wildcards, a function is tried against
+ * the latest head that fits and no other. A repeated pattern is recognised only when it has no
+ * wildcard and is still the only one with its first letter. */
+#include "symbols/triggers.h"
+
+#include "base/text.h"
+
+#define WILDCARDS "*?"
+
+enum {
+    BLURRED_LETTERS_MAX = 4
+};
+
+struct ranked {
+    const struct trigger *trigger;
+    /* Repeated, and able to go before the others with its first letter. */
+    bool leads;
+};
+
+bool pattern_matches(const char *pattern, const char *name)
+{
+    const char *star = NULL, *retry = NULL;
+    while (*name) {
+        if (*pattern == '*')
+            star = ++pattern, retry = name;
+        else if (*pattern == '?' || *pattern == *name)
+            pattern++, name++;
+        else if (star)
+            pattern = star, name = ++retry;
+        else
+            return false;
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+void triggers_add(triggers *list, const char *option, const char *pattern)
+{
+    vec_each(known, list)
+        if (text_equal(known->option, option) && text_equal(known->pattern, pattern))
+            return;
+    vec_push(list, (struct trigger){option, xstrdup(pattern)});
+}
+
+void triggers_free(triggers *list)
+{
+    vec_each(trigger, list)
+        free(trigger->pattern);
+    vec_free(list);
+}
+
+static size_t head_end(const char *pattern)
+{
+    size_t start = strspn(pattern, WILDCARDS);
+    return start + strcspn(pattern + start, WILDCARDS);
+}
+
+static bool is_plain(const char *pattern)
+{
+    return !pattern[head_end(pattern)];
+}
+
+static bool same_first_letter(const char *a, const char *b)
+{
+    return strncmp(a, b, strspn(a, WILDCARDS) + 1) == 0;
+}
+
+static bool head_begins(const char *pattern, const char *other)
+{
+    return same_first_letter(pattern, other) && strncmp(pattern, other, head_end(pattern)) == 0;
+}
+
+static bool can_lead(const triggers *list, const struct trigger *trigger)
+{
+    bool repeated = false;
+    vec_each(other, list) {
+        if (text_equal(other->pattern, trigger->pattern))
+            repeated |= other != trigger;
+        else if (head_begins(other->pattern, trigger->pattern))
+            return false;
+    }
+    return repeated && is_plain(trigger->pattern);
+}
+
+static bool is_covered(const triggers *list, const struct trigger *trigger)
+{
+    vec_each(other, list)
+        if (other != trigger && text_equal(other->option, trigger->option) &&
+            !strpbrk(trigger->pattern, WILDCARDS) &&
+            pattern_matches(other->pattern, trigger->pattern))
+            return true;
+    return false;
+}
+
+/* Short heads go first: they hide no longer one, and can least afford to lose a letter. */
+static int by_rank(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    const char *first = a->trigger->pattern, *second = b->trigger->pattern;
+    if (a->leads != b->leads)
+        return b->leads - a->leads;
+    if (head_end(first) != head_end(second))
+        return head_end(first) < head_end(second) ? -1 : 1;
+    int order = strcmp(first, second);
+    return order ? order : strcmp(a->trigger->option, b->trigger->option);
+}
+
+static bool clashes(const strings *placed, const char *pattern)
+{
+    bool hides = false, plain_repeat = is_plain(pattern);
+    vec_each(earlier, placed) {
+        if (!same_first_letter(*earlier, pattern))
+            continue;
+        plain_repeat &= text_equal(*earlier, pattern);
+        hides |= head_begins(pattern, *earlier) ||
+                 (!is_plain(*earlier) && head_begins(*earlier, pattern));
+    }
+    return hides && !plain_repeat;
+}
+
+/* Other leading wildcards put a pattern out of the earlier ones' way. */
+static bool blur(const strings *placed, char *pattern)
+{
+    size_t start = strspn(pattern, WILDCARDS), letters = head_end(pattern) - start;
+    for (size_t blurred = 0; clashes(placed, pattern); blurred++) {
+        if (blurred == BLURRED_LETTERS_MAX || blurred >= letters / 2)
+            return false;
+        pattern[start + blurred] = '?';
+    }
+    return true;
+}
+
+bool triggers_arrange(const triggers *list, strings *words, struct error *error)
+{
+    autofree struct ranked *order = xcalloc(list->count + 1, sizeof *order);
+    size_t count = 0;
+    vec_each(trigger, list)
+        if (!is_covered(list, trigger))
+            order[count++] = (struct ranked){trigger, can_lead(list, trigger)};
+    qsort(order, count, sizeof *order, by_rank);
+
+    autostrings strings placed = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct trigger *trigger = order[i].trigger;
+        autofree char *pattern = xstrdup(trigger->pattern);
+        if (!blur(&placed, pattern))
+            return fail(error, STATUS_OWN_FAILURE,
+                        "Callgrind cannot tell '%s' from the other functions that were named; "
+                        "name fewer, or add parameter lists",
+                        trigger->pattern);
+        strings_take(words, xformat("%s=%s", trigger->option, pattern));
+        strings_take(&placed, steal(pattern));
+    }
+    return true;
+}
