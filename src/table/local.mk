@@ -1,0 +1,12 @@
+libcore_a_SOURCES += \
+	src/base/arena.c src/base/arena.h \
+	src/base/names.c src/base/names.h \
+	src/base/rows.c src/base/rows.h \
+	src/base/terminal.c src/base/terminal.h \
+	src/table/csv.c \
+	src/table/formats.h \
+	src/table/json.c \
+	src/table/markdown.c \
+	src/table/number.c \
+	src/table/table.c src/table/table.h \
+	src/table/text.c
