@@ -13,6 +13,8 @@
 #include "base/json.h"
 #include "base/terminal.h"
 
+#include <stdint.h>
+
 enum table_format {
     TABLE_TEXT,
     TABLE_JSON,
