@@ -118,6 +118,8 @@ entered() {
 @test "a function that is nowhere yet gets general patterns" {
     run -0 cgctl-symbols patterns plugin::step "$BATS_TEST_FILENAME"
     assert_output $'plugin::step\nplugin::step(*)'
+    run -0 cgctl-symbols patterns 'step?' "$BATS_TEST_FILENAME"
+    assert_output 'step*'
 }
 
 @test "Rust functions and methods are found under both manglings" {
@@ -163,6 +165,13 @@ entered() {
 @test "one function under several options keeps its exact name" {
     run -0 "$PROGRAMS/arrange" --dump-before vfork --dump-after vary --zero-before vary
     assert_output $'--dump-after=vary\n--zero-before=vary\n--dump-before=vfork'
+}
+
+@test "a name that is shorter than a pattern's leading marks stops the match" {
+    run -0 "$PROGRAMS/arrange" --dump-after 'sim::f(*)' --dump-before 'sim::f(*)' \
+        --zero-before 'sim::f(*)'
+    assert_line '--zero-before=??m::f(*)'
+    assert_line '--separate-recs2=?'
 }
 
 @test "triggers that Callgrind cannot keep apart are refused" {

@@ -33,15 +33,6 @@ static bool is_shown_before(const char *a, const char *b)
     return strcmp(a, b) < 0;
 }
 
-static void add_spellings(const char *symbol, strings *names)
-{
-    add_once(names, name_demangle(symbol, FORM_FULL));
-    /* Whether a Valgrind can demangle a Rust name with a suffix depends on its age. */
-    if (text_after(symbol, "_R") || strstr(symbol, ".llvm."))
-        if (strchr(symbol, '.'))
-            add_once(names, xstrdup(symbol));
-}
-
 /* `others` gets the names that mention the function without being it. */
 static void read_names(const struct query *query, const char *path, strings *names, strings *others)
 {
@@ -57,7 +48,7 @@ static void read_names(const struct query *query, const char *path, strings *nam
             strings_take(others, name_demangle(symbol->name, FORM_FULL));
     }
     for (size_t i = 0; i < entries.count && !(query->is_glob && names->count > GLOB_NAMES_MAX); i++)
-        add_spellings(shown[i], names);
+        add_once(names, name_demangle(shown[i], FORM_FULL));
     vec_free(&entries);
 }
 
@@ -92,6 +83,9 @@ static char *pattern_of(const char *name, const strings *names, const strings *o
 static void add_general(const struct query *query, strings *patterns)
 {
     char *name = name_demangle(query->text, FORM_FULL);
+    /* Callgrind lets '?' step over the end of a name, and may then crash. */
+    for (char *mark = name; (mark = strchr(mark, '?'));)
+        *mark = '*';
     bool complete = strchr(name, '(') || text_ends_with(name, "*");
     strings_take(patterns, name);
     if (!complete)

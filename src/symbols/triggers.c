@@ -121,13 +121,25 @@ static bool clashes(const strings *placed, const char *pattern)
 /* Other leading wildcards put a pattern out of the earlier ones' way. */
 static bool blur(const strings *placed, char *pattern)
 {
-    size_t start = strspn(pattern, WILDCARDS), letters = head_end(pattern) - start;
+    size_t letters = strcspn(pattern, WILDCARDS);
     for (size_t blurred = 0; clashes(placed, pattern); blurred++) {
         if (blurred == BLURRED_LETTERS_MAX || blurred >= letters / 2)
             return false;
-        pattern[start + blurred] = '?';
+        pattern[blurred] = '?';
     }
     return true;
+}
+
+/* Callgrind lets '?' step over the end of a short name, and may then crash, unless a pattern has
+ * already matched there. Two levels of recursion are its default, so these change nothing. */
+static void add_guards(const strings *placed, strings *words)
+{
+    const char *longest = "";
+    vec_each(pattern, placed)
+        if (strspn(*pattern, "?") > strspn(longest, "?"))
+            longest = *pattern;
+    for (int length = 1; length < (int)strspn(longest, "?"); length++)
+        strings_take(words, xformat("--separate-recs2=%.*s", length, longest));
 }
 
 bool triggers_arrange(const triggers *list, strings *words, struct error *error)
@@ -151,5 +163,6 @@ bool triggers_arrange(const triggers *list, strings *words, struct error *error)
         strings_take(words, xformat("%s=%s", trigger->option, pattern));
         strings_take(&placed, steal(pattern));
     }
+    add_guards(&placed, words);
     return true;
 }

@@ -14,7 +14,8 @@ struct trigger {
 
 typedef VEC(struct trigger) triggers;
 
-/* `option`, such as "--dump-before", must outlive the list. The pattern is copied. */
+/* `option`, such as "--dump-before", must outlive the list. The pattern is copied. A '?' that can
+ * fall just past the end of a name may crash Callgrind; symbols_patterns gives no such pattern. */
 void triggers_add(triggers *list, const char *option, const char *pattern);
 /* Appends "OPTION=PATTERN" words. Where no order will do, a pattern's first letters become '?'.
  * Fails, with STATUS_OWN_FAILURE, when too little of the pattern would be left. */
