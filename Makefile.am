@@ -21,7 +21,8 @@ EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 dist_man_MANS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE bootstrap packages.txt .ci/run .clang-format .clang-tidy \
+	bench examples tests tools
 
 UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
 
@@ -42,3 +43,33 @@ include src/cli/control/local.mk
 include src/cli/read/local.mk
 include src/cli/gate/local.mk
 include src/cli/export/local.mk
+
+# `make check ONLY="run report"` picks tests/run.bats and tests/report.bats.
+check-local: unit-tests
+	@$(srcdir)/tools/check tests . $(ONLY)
+
+unit-tests: $(check_PROGRAMS)
+
+lint: all
+	@$(srcdir)/tools/check lint .
+
+BENCHMARKS = $(filter-out %/lib.sh %/soak.sh,$(sort $(wildcard $(abs_srcdir)/bench/*.sh)))
+bench: all
+	@status=0; for script in $(BENCHMARKS); do \
+		echo "== $$(basename "$$script" .sh)"; \
+		CGCTL_BUILD='$(abs_builddir)' bash "$$script" || status=1; \
+	done; exit $$status
+
+print-cppflags:
+	@printf '%s ' -I. -I$(srcdir)/src/client $(AM_CPPFLAGS) $(LIBDW_CFLAGS) $(NCURSES_CFLAGS); echo
+
+# Whole folders are distributed, so what a build in the source folder left there must go.
+dist-hook:
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name '*.o' -o -name '*_test' -o -name .deps -o -name .libs \
+		-o -name .dirstamp -o -name __pycache__ -o -name cgctl.out \) -prune -exec rm -rf {} +
+
+clean-local:
+	rm -rf bench-cache
+
+.PHONY: unit-tests lint bench print-cppflags

@@ -35,6 +35,9 @@ AS_IF([test "$have_demangle" != yes], [CGCTL_NO_LIBIBERTY])
 AC_CHECK_LIB([iberty], [rust_demangle], [AC_SUBST([LIBIBERTY_LIBS], [-liberty])],
     [CGCTL_NO_LIBIBERTY])
 
+AC_CHECK_HEADER([valgrind/callgrind.h], [],
+    [AC_MSG_ERROR([Valgrind's headers are missing: install valgrind (Debian) or valgrind-devel (Fedora)])])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
     AC_MSG_WARN([the unit tests need cmocka: install libcmocka-dev (Debian) or libcmocka-devel (Fedora)])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -42,5 +45,5 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile cgctl.pc:src/client/cgctl.pc.in libcgctl.pc:src/client/cgctl.pc.in])
 AC_OUTPUT
