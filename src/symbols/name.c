@@ -2,11 +2,11 @@
 
 #include "symbols/name.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
 
+/* base/memory.h is left out: libiberty declares xstrdup too, and the linker takes ours. */
 #define HAVE_DECL_BASENAME 1
 #if HAVE_LIBIBERTY_DEMANGLE_H
 #include <libiberty/demangle.h>
@@ -35,7 +35,7 @@ bool name_is_letter(char byte)
 
 static bool read_suffix(const char *text, enum symbol_role *role)
 {
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
         const char *rest = text_after(text, suffixes[i].word);
         if (rest && (!isalpha((unsigned char)*rest) || rest[-1] == '_')) {
             *role = suffixes[i].role > *role ? suffixes[i].role : *role;

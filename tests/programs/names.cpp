@@ -1,4 +1,4 @@
-// Functions whose names are easy to confuse. Each is called once.
+// Functions whose names are easy to confuse.
 #include <string>
 #include <vector>
 
@@ -87,7 +87,7 @@ KEEP int hidden(int value)
 int main(int count, char **words)
 {
     sim::Grid grid;
-    sink = grid.cells() + (grid < grid) + grid * count;
+    sink = grid.cells() + (grid < sim::Grid()) + grid * count;
     sink = sim::solve(count) + sim::solve(count * 1.5) + resolve(count) + hidden(count);
     sink = sim::twice(count) + static_cast<int>(sim::twice(count * 2L));
     sink = static_cast<int>(sim::label().size()) + parse(words[0]) + parse(words[0], count);
