@@ -1,0 +1,20 @@
+libcore_a_SOURCES += \
+	src/profile/add.c \
+	src/profile/callgrind.c \
+	src/profile/callgrind.h \
+	src/profile/callgrind_headers.c \
+	src/profile/callgrind_names.c \
+	src/profile/events.c \
+	src/profile/events.h \
+	src/profile/lines.c \
+	src/profile/lines.h \
+	src/profile/parrot.c \
+	src/profile/profile.c \
+	src/profile/profile.h \
+	src/profile/read.c \
+	src/profile/read.h \
+	src/profile/reading.h \
+	src/profile/write.c \
+	src/profile/write.h \
+	src/profile/write_headers.c \
+	src/profile/write_headers.h

@@ -35,10 +35,11 @@ struct number_text format_real(double value, enum column_type type)
         snprintf(number.text, sizeof number.text, "%s%.3g%s", sign, size, unit);
         return number;
     }
-    unsigned scale = percent ? 100 : 10;
+    int places = percent ? 2 : size >= 100 || size == 0 ? 1 : size >= 1 ? 2 : 4;
+    unsigned scale = places == 1 ? 10 : places == 2 ? 100 : 10000;
     uint64_t scaled = (uint64_t)(size * scale + 0.5);
     snprintf(number.text, sizeof number.text, "%s%s.%0*u%s", sign, grouped(scaled / scale).text,
-             percent ? 2 : 1, (unsigned)(scaled % scale), unit);
+             places, (unsigned)(scaled % scale), unit);
     return number;
 }
 

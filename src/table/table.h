@@ -28,7 +28,7 @@ enum column_type {
     COLUMN_COUNT,         /* 1,234 */
     COLUMN_ID,            /* 1234, for a pid or a line */
     COLUMN_DELTA,         /* +1,234 in red, -1,234 in green */
-    COLUMN_DECIMAL,       /* 1,234.5 */
+    COLUMN_DECIMAL,       /* 1,234.5, 12.34 or 0.1234 */
     COLUMN_PERCENT,       /* 12.5 as 12.50% */
     COLUMN_PERCENT_DELTA, /* +12.50% in red, -12.50% in green */
 };

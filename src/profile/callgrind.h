@@ -1,0 +1,125 @@
+/* Private to src/profile: the state of the reader of the Callgrind format, which callgrind*.c
+ * share. They read the body's lines, its names, and the headers. */
+#pragma once
+
+#include "profile/reading.h"
+
+enum {
+    POSITIONS_MAX = 3
+};
+
+/* How a creator's function names carry contexts. */
+enum suffixes {
+    SUFFIXES_LEVELS, /* only a recursion level is recognised: the creator is unknown */
+    SUFFIXES_ALL,
+    SUFFIXES_NONE,
+};
+
+enum name_kind {
+    OBJECT_NAME,
+    FILE_NAME,
+    FUNCTION_NAME,
+    NAME_KINDS
+};
+
+/* What an id stands for. For a function it also remembers where it was last found. */
+struct symbol {
+    struct function key;
+    /* Its row plus one, for key.object and key.file; 0 before it is first used. */
+    uint32_t row;
+    bool defined;
+};
+
+struct symbols {
+    /* Callgrind's ids are dense, and index `near` directly. Others are looked up in `far_ids`. */
+    VEC(struct symbol) near, far;
+    struct rows far_ids;
+    size_t count;
+};
+
+/* A function as the file has named it so far. */
+struct mention {
+    struct symbol symbol;
+    /* Where to remember its row, or NO_ROW. */
+    uint32_t id;
+};
+
+/* The names that hold for the next call or jump only. */
+struct target {
+    struct mention function;
+    uint32_t object, file;
+};
+
+/* A `summary:` or `totals:` line. */
+struct stated {
+    bool given;
+    size_t count;
+    uint64_t line;
+    uint64_t values[EVENTS_MAX];
+};
+
+struct parser {
+    struct reading *reading;
+    struct profile *profile;
+    struct symbols symbols[NAME_KINDS];
+
+    /* The part: the profile's last. */
+    unsigned headers_seen;
+    bool has_body, has_summary, ends_with_summary, needs_totals;
+    /* Its reason is not the one that is wanted. */
+    bool skipping;
+    bool reason_is_stated;
+    enum suffixes suffixes;
+    struct stated totals;
+    size_t first_part;
+    strings other_reasons;
+
+    /* The columns of a cost line. `event_of` maps costs to the profile's events, or NO_EVENT. */
+    size_t positions, columns;
+    int line_column, address_column;
+    uint32_t event_of[EVENTS_MAX];
+    /* Each column is the event of the same number, and no cost has been negative. */
+    bool columns_are_plain;
+
+    uint32_t object, function_file, file;
+    struct mention function;
+    /* The row of `function`, or NO_ROW until a line needs it. */
+    uint32_t row;
+    uint64_t base[POSITIONS_MAX];
+    struct target callee, jump_target;
+
+    /* What the previous line announced. */
+    enum {
+        NEXT_IS_SELF,
+        NEXT_IS_CALL,
+        NEXT_IS_JUMP
+    } next;
+    struct place destination;
+    uint64_t counters[JUMP_COUNTERS];
+
+    /* Self cost that is not yet added to the function, the part and the totals. */
+    bool has_pending;
+    uint64_t pending[EVENTS_MAX];
+};
+
+static inline struct part *current_part(const struct parser *parser)
+{
+    return &parser->profile->parts.items[parser->profile->parts.count - 1];
+}
+
+/* callgrind.c */
+bool flush_pending(struct parser *parser);
+
+/* callgrind_names.c */
+struct mention read_name(struct parser *parser, enum name_kind kind, struct span text);
+uint32_t function_row(struct parser *parser, const struct mention *function, uint32_t object,
+                      uint32_t file);
+void symbols_free(struct symbols *symbols);
+
+/* callgrind_headers.c */
+void begin_file(struct parser *parser);
+bool read_header(struct parser *parser, struct span key, struct span value);
+bool begin_body(struct parser *parser);
+/* With `afresh`, as if another file began. */
+bool next_part(struct parser *parser, bool afresh);
+bool end_file(struct parser *parser);

@@ -1,0 +1,33 @@
+/* Reading profiles: the Callgrind format in all its dialects, and Parrot's traces, plain or gzip.
+ * docs/profiles.md has the rules and the limits. An error names the file, the line and the cause;
+ * after one, the profile is only good for profile_free. */
+#pragma once
+
+#include "profile/profile.h"
+
+#include <stdatomic.h>
+
+struct read_options {
+    /* Read what there is of a file that is cut or disagrees with its `totals:`, and mark the
+     * profile as incomplete. */
+    bool partial;
+    /* If set, the bytes taken from files are added to it, for a display of progress. */
+    atomic_ullong *progress;
+};
+
+struct profile_file {
+    /* "-" is standard input. */
+    const char *path;
+    /* If set, only the parts with this reason count. It is an error when there is none. */
+    const char *reason;
+    /* Any number; it comes back in each part of the file. */
+    size_t origin;
+};
+
+/* Adds the files to the profile. Many are read on all cores, with the same result as on one.
+ * `options` may be NULL. */
+bool profile_read(struct profile *profile, const struct profile_file *files, size_t count,
+                  const struct read_options *options, struct error *error);
+
+/* Whether the file starts as one in the Callgrind format does, such as profile_write makes. */
+bool looks_like_profile(const char *path);
