@@ -22,7 +22,7 @@ BUILT_SOURCES =
 CLEANFILES =
 dist_man_MANS =
 EXTRA_DIST = LICENSE bootstrap packages.txt .ci/run .clang-format .clang-tidy \
-	bench examples tests tools
+	bench debian examples tests tools
 
 UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
 
@@ -43,6 +43,29 @@ include src/cli/control/local.mk
 include src/cli/read/local.mk
 include src/cli/gate/local.mk
 include src/cli/export/local.mk
+include src/cli/shell/local.mk
+
+# The link is off PATH, so the stock callgrind_control stays until a user puts this folder first.
+compatdir = $(pkglibexecdir)/bin
+MAN_ALIASES = cd $(srcdir) && tools/man-aliases $(dist_man_MANS)
+
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(compatdir)'
+	ln -sfr '$(DESTDIR)$(bindir)/cgctl' '$(DESTDIR)$(compatdir)/callgrind_control'
+
+install-data-hook:
+	($(MAN_ALIASES)) | while read -r alias page; do \
+		ln -sf "$$page" '$(DESTDIR)$(mandir)'/"man$${page##*.}/$$alias" || exit; \
+	done
+
+uninstall-hook:
+	($(MAN_ALIASES)) | while read -r alias page; do \
+		rm -f '$(DESTDIR)$(mandir)'/"man$${page##*.}/$$alias" || exit; \
+	done
+	rm -f '$(DESTDIR)$(compatdir)/callgrind_control'
+	for folder in '$(DESTDIR)$(compatdir)' '$(DESTDIR)$(pkglibexecdir)'; do \
+		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
+	done
 
 # `make check ONLY="run report"` picks tests/run.bats and tests/report.bats.
 check-local: unit-tests

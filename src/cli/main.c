@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/text.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/message.h"
 
@@ -55,6 +56,8 @@ static int dispatch(int count, char **words, struct error *error)
         help_overview();
     else if (text_equal(first, "--version"))
         puts("cgctl " PACKAGE_VERSION);
+    else if (text_equal(first, "__complete"))
+        complete(count - 2, words + 2);
     else
         return run_verb(first, count - 2, words + 2, error);
     return STATUS_OK;

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# The folders of src/ include each other one way only.
+# Runs once.
+
+load lib/common
+
+# What each folder may include, beside itself.
+declare -gA BELOW=(
+    [base]=''
+    [client]=''
+    [table]='base'
+    [symbols]='base'
+    [gdbserver]='base'
+    [profile]='base'
+    [store]='base profile'
+    [analysis]='base profile'
+    [compare]='base profile analysis'
+    [export]='base profile analysis compare'
+    [control]='base profile store gdbserver'
+    [supervisor]='base profile store gdbserver control symbols'
+    [cli]='base table symbols gdbserver profile store analysis compare export control supervisor'
+)
+
+# Prints each include under a folder that goes against the table.
+wrong_includes() {
+    local file folder included
+    while IFS=: read -r file included; do
+        folder=${file%%/*}
+        [[ -v BELOW[$folder] && " $folder ${BELOW[$folder]} " == *" ${included%%/*} "* &&
+            $included != *..* ]] || echo "$file includes $included"
+    done < <(cd "$1" && grep -r --include='*.[ch]' '^ *# *include *"[^"]*/' -- * |
+        sed 's/:[^"]*"\([^"]*\)".*/:\1/')
+}
+
+@test "includes run one way" {
+    run -0 wrong_includes "$ROOT/src"
+    assert_output ''
+}
+
+@test "an include that runs the other way is seen" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir base store stray
+    echo '#include "store/run.h"' >base/a.c
+    echo '#include "base/vec.h"' | tee store/b.c >stray/c.c
+    run -0 wrong_includes .
+    assert_output $'base/a.c includes store/run.h\nstray/c.c includes base/vec.h'
+}
+
+@test "cgctl links only libc, popt, jansson and zlib" {
+    run -0 readelf -d "$CGCTL_BUILD/cgctl"
+    assert_line --partial libpopt
+    assert_equal "$(grep NEEDED <<<"$output" | grep -vE '\[(lib(c|m|pthread|popt|jansson|z)\.|ld)')" ''
+}
