@@ -54,6 +54,7 @@ entered() {
     assert_equal "$(found 'label()' "$PROGRAMS/names")" _ZN3sim5labelB5cxx11Ev
     assert_equal "$(found 'Grid::operator<' "$PROGRAMS/names")" _ZNK3sim4GridltERKS0_
     assert_equal "$(found 'operator*' "$PROGRAMS/names")" _ZNK3sim4GridmlEi
+    assert_regex "$(found 'measure(std::string const &)' "$PROGRAMS/names")" '^_Z7measure[^ ]*$'
     assert_equal "$(found 'parse(char const *)' "$PROGRAMS/names")" _Z5parsePKc
 }
 

@@ -6,6 +6,9 @@
 
 #include <fnmatch.h>
 
+/* Mangled names have a letter or two for each of these. */
+#define ABBREVIATED "std allocator basic_string basic_istream basic_ostream basic_iostream"
+
 enum {
     /* Bounds the backtracking of a glob with many stars. */
     STEPS_MAX = 100000
@@ -51,9 +54,11 @@ static char *last_identifier(const char *text)
             end = at + 1;
         }
     }
-    /* Mangling shortens "std", and whatever stands before an operator may be a return type. */
-    bool unreliable = text_after(start, "std") || (strstr(text, "operator") && *end != ':');
-    return xstrndup(start, unreliable ? 0 : (size_t)(end - start));
+    char *identifier = xstrndup(start, (size_t)(end - start));
+    /* Whatever stands before an operator may be a return type. */
+    if (strstr(ABBREVIATED, identifier) || (strstr(text, "operator") && *end != ':'))
+        *identifier = '\0';
+    return identifier;
 }
 
 void query_init(struct query *query, const char *typed)
@@ -107,6 +112,9 @@ static bool match_from(struct attempt *attempt, const char *typed, const char *n
     const char *optional = skip_optional(attempt, name);
     if (optional && match_from(attempt, typed, optional))
         return true;
+    const char *string_type = text_after(name, "std::__cxx11::basic_string");
+    if (string_type && text_after(string_type, "<char,") && text_after(typed, "std::string"))
+        return match_from(attempt, typed + strlen("std::string"), name_step(string_type));
     if (!*typed)
         return !*name || name == attempt->parameters ||
                (*attempt->parameters && name > attempt->parameters &&

@@ -1,6 +1,5 @@
 // Functions whose names are easy to confuse.
 #include <string>
-#include <vector>
 
 #define KEEP __attribute__((noinline))
 
@@ -76,6 +75,11 @@ KEEP int parse(const char *text, int base)
     return sink + *text + base;
 }
 
+KEEP int measure(const std::string &text)
+{
+    return sink + static_cast<int>(text.size());
+}
+
 namespace
 {
 KEEP int hidden(int value)
@@ -90,5 +94,5 @@ int main(int count, char **words)
     sink = grid.cells() + (grid < sim::Grid()) + grid * count;
     sink = sim::solve(count) + sim::solve(count * 1.5) + resolve(count) + hidden(count);
     sink = sim::twice(count) + static_cast<int>(sim::twice(count * 2L));
-    sink = static_cast<int>(sim::label().size()) + parse(words[0]) + parse(words[0], count);
+    sink = measure(sim::label()) + parse(words[0]) + parse(words[0], count);
 }
