@@ -75,8 +75,12 @@ does_its_job() {
     assert_equal "$(find "stage/$WORK" -mindepth 1 \( ! -type d -o -name '*cgctl*' \))" ''
 }
 
-@test "make distcheck passes, and the tarball has every file" {
-    step make -C clone -j2 distcheck ONLY=manual DISTCHECK_CONFIGURE_FLAGS="${FAST[*]}"
+@test "make distcheck passes" {
+    step make -C clone -j2 distcheck ONLY=libcgctl DISTCHECK_CONFIGURE_FLAGS="${FAST[*]}"
+}
+
+@test "the tarball has every file" {
+    step make -C clone dist
     step tar xf clone/cgctl-*.tar.gz --one-top-level=release --strip-components=1
     run -0 comm -23 <(as_user git -C clone ls-files | grep -v gitignore | sort) \
         <(find release ! -type d -printf '%P\n' | sort)
