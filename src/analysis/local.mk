@@ -1,0 +1,17 @@
+libcore_a_SOURCES += \
+	src/analysis/components.c \
+	src/analysis/formula.c \
+	src/analysis/formula.h \
+	src/analysis/graph.c \
+	src/analysis/graph.h \
+	src/analysis/inclusive.c \
+	src/analysis/inclusive.h \
+	src/analysis/line_costs.c \
+	src/analysis/match.c \
+	src/analysis/match.h \
+	src/analysis/metric.c \
+	src/analysis/metric.h \
+	src/analysis/name.c \
+	src/analysis/name.h \
+	src/analysis/source.c \
+	src/analysis/source.h

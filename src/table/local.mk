@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/names.c src/base/names.h \
+	src/base/progress.c src/base/progress.h \
 	src/base/rows.c src/base/rows.h \
 	src/base/terminal.c src/base/terminal.h \
 	src/table/csv.c \

@@ -1,0 +1,155 @@
+#include "analysis/metric.h"
+
+#include "analysis/formula.h"
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#define L1_MISSES "(I1mr + D1mr + D1mw)"
+#define LL_MISSES "(ILmr + DLmr + DLmw)"
+
+/* Of two with one name, the first that the events allow counts. */
+static const struct event_definition built_in[] = {
+    {"CEst", "Ir + 10 " L1_MISSES " + 100 " LL_MISSES " + 10 (Bcm + Bim)", "estimated cycles"},
+    {"CEst", "Ir + 10 " L1_MISSES " + 100 " LL_MISSES, "estimated cycles"},
+    {"I1rate", "100 I1mr / Ir", "I1 miss rate"},
+    {"D1rate", "100 (D1mr + D1mw) / (Dr + Dw)", "D1 miss rate"},
+    {"LLrate", "100 " LL_MISSES " / (Ir + Dr + Dw)", "LL miss rate"},
+    {"Brate", "100 (Bcm + Bim) / (Bc + Bi)", "branch misprediction rate"},
+};
+
+static bool define(struct profile *profile, const char *text, struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    size_t length = strcspn(text, "= \t,+-*/:");
+    if (!equals || !length || isdigit((unsigned char)*text) ||
+        text + length + strspn(text + length, " \t") != equals)
+        return fail(error, STATUS_BAD_INPUT,
+                    "--define takes NAME=FORMULA, such as L1m=I1mr+D1mr+D1mw, not '%s'", text);
+    autofree char *name = xstrndup(text, length);
+    if (event_find(&profile->events, name) != NO_EVENT)
+        return fail(error, STATUS_BAD_INPUT, "--define: %s is a measured event", name);
+    vec_each(definition, &profile->definitions) {
+        if (text_equal(definition->name, name)) {
+            free(definition->formula);
+            definition->formula = xstrdup(equals + 1);
+        }
+    }
+    event_define(&profile->definitions, name, equals + 1, "");
+    return true;
+}
+
+bool metrics_define(struct profile *profile, const strings *definitions, struct error *error)
+{
+    vec_each(text, definitions)
+        if (!define(profile, *text, error))
+            return false;
+    struct formula formula;
+    struct error ignored;
+    for (const struct event_definition *known = built_in; known < built_in + COUNT_OF(built_in);
+         known++)
+        if (event_find(&profile->events, known->name) == NO_EVENT &&
+            formula_parse(profile, known->formula, &formula, &ignored))
+            event_define(&profile->definitions, known->name, known->formula, known->long_name);
+    vec_each(text, definitions)
+        if (!formula_parse(profile, strchr(*text, '=') + 1, &formula, error))
+            return fail_in(error, "--define=%s", *text);
+    return true;
+}
+
+static bool unknown(const struct profile *profile, const char *name, struct error *error)
+{
+    if (strings_contain(&profile->unshared, name))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s was not measured in every profile, so it has no sum", name);
+    autobuffer struct buffer known = {0};
+    vec_each(event, &profile->events)
+        if (!event->derived)
+            buffer_format(&known, "%s%s", known.length ? ", " : "", event->name);
+    vec_each(definition, &profile->definitions)
+        if (*definition->formula)
+            buffer_format(&known, ", %s", definition->name);
+    bool plain = profile->from_callgrind && event_find(&profile->events, "Dr") == NO_EVENT;
+    return fail(error, STATUS_BAD_INPUT, "no event '%s'; the profile has %s%s", name,
+                buffer_text(&known), plain ? " ('cgctl run --events' measures more)" : "");
+}
+
+static bool derive_once(struct profile *profile, const char *name, const char *role,
+                        const struct weights *weights, uint32_t *event, struct error *error)
+{
+    autofree char *full = xformat("%s%s", name, role);
+    if ((*event = event_find(&profile->events, full)) != NO_EVENT)
+        return true;
+    *event = (uint32_t)profile->events.count;
+    return profile_derive(profile, full, weights, error);
+}
+
+static bool derive(struct profile *profile, const char *name, struct metric *metric,
+                   struct error *error)
+{
+    const struct event_definition *definition = event_definition_find(&profile->definitions, name);
+    if (!definition || !*definition->formula)
+        return unknown(profile, name, error);
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        metric->percent |= text_equal(built_in[i].name, name) && strchr(built_in[i].formula, '/') &&
+                           text_equal(built_in[i].formula, definition->formula);
+    struct formula formula;
+    if (!formula_parse(profile, definition->formula, &formula, error) ||
+        !derive_once(profile, name, formula.is_ratio ? " dividend" : "", &formula.sum,
+                     &metric->event, error) ||
+        (formula.is_ratio &&
+         !derive_once(profile, name, " divisor", &formula.divisor, &metric->divisor, error)))
+        return fail_in(error, "%s = %s", name, definition->formula);
+    return true;
+}
+
+bool metrics_find(struct profile *profile, const char *name, metrics *list, struct error *error)
+{
+    struct metric metric = {.event = event_find(&profile->events, name), .divisor = NO_EVENT};
+    if (metric.event == NO_EVENT && !derive(profile, name, &metric, error))
+        return false;
+    metric.name = xstrdup(name);
+    vec_push(list, metric);
+    return true;
+}
+
+void metrics_free(metrics *list)
+{
+    vec_each(metric, list)
+        free(metric->name);
+    vec_free(list);
+}
+
+static long double value_of(const event_set *events, const uint64_t *cost, uint32_t event)
+{
+    return events->items[event].is_signed ? (long double)(int64_t)cost[event] : cost[event];
+}
+
+long double metric_value(const struct metric *metric, const event_set *events, const uint64_t *cost)
+{
+    long double value = value_of(events, cost, metric->event);
+    if (metric->divisor == NO_EVENT)
+        return value;
+    return cost[metric->divisor] ? value / value_of(events, cost, metric->divisor) : NAN;
+}
+
+/* A large saving in a difference matters as much as a large cost. */
+static long double size_of(const struct metric *metric, const event_set *events,
+                           const uint64_t *cost)
+{
+    long double value = metric_value(metric, events, cost);
+    return isnan(value) ? -1 : value < 0 ? -value : value;
+}
+
+int metrics_compare(const metrics *list, const event_set *events, const uint64_t *a,
+                    const uint64_t *b)
+{
+    vec_each(metric, list) {
+        long double left = size_of(metric, events, a), right = size_of(metric, events, b);
+        if (left != right)
+            return left > right ? -1 : 1;
+    }
+    return 0;
+}

@@ -1,0 +1,239 @@
+#include "cli/read/input.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/message.h"
+
+enum {
+    REASONS_LISTED = 40
+};
+
+static void add_caveat(strings *caveats, const char *text)
+{
+    if (!strings_contain(caveats, text))
+        strings_add(caveats, text);
+}
+
+static bool unknown_reason(const struct run *run, const char *reason, struct error *error)
+{
+    autostrings strings seen = {0};
+    autobuffer struct buffer list = {0};
+    vec_each(dump, &run->dumps) {
+        if (seen.count > REASONS_LISTED || strings_contain(&seen, dump->reason))
+            continue;
+        buffer_format(&list, seen.count < REASONS_LISTED ? "%s'%s'" : "%sand more",
+                      seen.count ? ", " : "", dump->reason);
+        strings_add(&seen, dump->reason);
+    }
+    return fail(error, STATUS_BAD_INPUT, "%s has no dump with the reason '%s'; it has %s",
+                run->directory, reason, buffer_text(&list));
+}
+
+static bool check_run(struct input *input, const struct run *run, struct error *error)
+{
+    if (run->problems.count && !input->partial)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is incomplete: %s%s; --partial reads what is there", run->directory,
+                    run->problems.items[0], run->problems.count > 1 ? " (and more)" : "");
+    if (!run->dumps.count)
+        return fail(error, STATUS_BAD_INPUT, "%s has no dump%s", run->directory,
+                    run->live ? " yet; take one with 'cgctl dump'" : ": it counted nothing");
+    vec_each(problem, &run->problems) {
+        autofree char *text = xformat("%s is incomplete: %s", run->directory, *problem);
+        add_caveat(&input->caveats, text);
+        input->incomplete = true;
+    }
+    vec_each(caveat, &run->caveats)
+        add_caveat(&input->caveats, *caveat);
+    if (run->samples > input->samples)
+        input->samples = run->samples;
+    return true;
+}
+
+static bool open_run(struct input *input, const char *path, const char *reason, struct error *error)
+{
+    if (!is_run_directory(path)) {
+        autofree char *latest = path_join(path, path_basename(LATEST_RUN));
+        if (is_run_directory(latest))
+            return fail(error, STATUS_BAD_INPUT, "%s holds runs; name one, such as %s", path,
+                        latest);
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is a directory, but no run: it has no " RUN_MANIFEST "; name its files",
+                    path);
+    }
+    autofree struct run *loaded = xmalloc(sizeof *loaded);
+    if (!run_load(path, loaded, error))
+        return false;
+    const struct run *run = loaded;
+    vec_push(&input->runs, steal(loaded));
+    if (!check_run(input, run, error))
+        return false;
+    size_t before = input->files.count;
+    vec_each(dump, &run->dumps)
+        if (!reason || text_equal(dump->reason, reason))
+            vec_push(&input->files, (struct input_file){xstrdup(dump->path), NULL, run, dump});
+    return input->files.count > before || unknown_reason(run, reason, error);
+}
+
+static bool open_path(struct input *input, const char *path, const char *reason,
+                      struct error *error)
+{
+    if (path_is_directory(path) && !text_equal(path, "-"))
+        return open_run(input, path, reason, error);
+    vec_each(file, &input->files)
+        if (text_equal(path, "-") && text_equal(file->path, "-"))
+            return fail(error, STATUS_BAD_INPUT, "standard input can be read only once");
+    vec_push(&input->files,
+             (struct input_file){xstrdup(path), .reason = reason ? xstrdup(reason) : NULL});
+    return true;
+}
+
+static bool open_latest(struct input *input, const char *reason, struct error *error)
+{
+    if (!path_exists(LATEST_RUN))
+        return fail(error, STATUS_BAD_INPUT,
+                    "there is no " LATEST_RUN
+                    " here; name a profile, or make one with 'cgctl run'");
+    return open_run(input, LATEST_RUN, reason, error);
+}
+
+/* Both a path and a reason may hold an @, so each is tried, from the last. */
+static bool open_operand(struct input *input, const char *operand, struct error *error)
+{
+    if (text_equal(operand, "-") || path_exists(operand))
+        return open_path(input, operand, NULL, error);
+    error_set_errno(error, STATUS_BAD_INPUT, "cannot read %s", operand);
+    for (const char *at = strrchr(operand, '@'); at;
+         at = memrchr(operand, '@', (size_t)(at - operand))) {
+        autofree char *path = xstrndup(operand, (size_t)(at - operand));
+        if (!*path)
+            return open_latest(input, at + 1, error);
+        if (text_equal(path, "-") || path_exists(path))
+            return open_path(input, path, at + 1, error);
+    }
+    return false;
+}
+
+bool input_open(struct input *input, char *const *operands, size_t count, bool partial,
+                struct error *error)
+{
+    struct buffer label = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_format(&label, "%s%s", i ? " " : "", operands[i]);
+    *input = (struct input){count ? buffer_take(&label) : xstrdup(LATEST_RUN), .partial = partial};
+    struct error own;
+    bool opened = count || open_latest(input, NULL, &own);
+    for (size_t i = 0; i < count && opened; i++)
+        opened = open_operand(input, operands[i], &own);
+    if (!opened)
+        *error = own;
+    return opened;
+}
+
+void input_free(struct input *input)
+{
+    vec_each(file, &input->files) {
+        free(file->path);
+        free(file->reason);
+    }
+    vec_free(&input->files);
+    vec_each(run, &input->runs) {
+        run_free(*run);
+        free(*run);
+    }
+    vec_free(&input->runs);
+    strings_free(&input->caveats);
+    free(input->label);
+    *input = (struct input){0};
+}
+
+static bool is_in_slice(const struct input_file *file, const struct slice *slice)
+{
+    const char *reason = file->dump ? file->dump->reason : file->reason;
+    if (slice->reason && reason && !text_equal(reason, slice->reason))
+        return false;
+    if (slice->file)
+        return file == slice->file;
+    return !file->dump || !file->dump->sample ||
+           file->dump->sample == (slice->sample ? slice->sample : 1);
+}
+
+static void take_from_manifest(struct part *part, const struct run_dump *dump)
+{
+    free(part->reason);
+    part->reason = xstrdup(dump->reason);
+    if (*dump->command) {
+        free(part->command);
+        part->command = xstrdup(dump->command);
+    }
+    part->pid = dump->pid ? (uint64_t)dump->pid : part->pid;
+    part->thread = dump->thread ? dump->thread : part->thread;
+}
+
+bool input_load(const struct input *input, const struct slice *slice, struct profile *profile,
+                struct error *error)
+{
+    struct slice wanted = slice ? *slice : (struct slice){0};
+    autofree struct profile_file *files = xcalloc(input->files.count + 1, sizeof *files);
+    size_t count = 0, first_part = profile->parts.count;
+    for (size_t i = 0; i < input->files.count; i++) {
+        const struct input_file *file = &input->files.items[i];
+        const char *reason = file->dump ? NULL : file->reason ? file->reason : wanted.reason;
+        if (is_in_slice(file, &wanted))
+            files[count++] = (struct profile_file){file->path, reason, i};
+    }
+    if (!count)
+        return fail(error, STATUS_BAD_INPUT, "%s has no such dump", input->label);
+    if (!profile_read(profile, files, count,
+                      &(struct read_options){input->partial, input->progress}, error))
+        return false;
+    for (size_t i = first_part; i < profile->parts.count; i++) {
+        struct part *part = &profile->parts.items[i];
+        if (input->files.items[part->origin].dump)
+            take_from_manifest(part, input->files.items[part->origin].dump);
+    }
+    profile->incomplete |= input->incomplete;
+    return true;
+}
+
+uint64_t input_requests(const struct input *input, const struct profile *profile)
+{
+    autorows struct rows counted = ROWS(uint64_t[3], 0);
+    uint64_t requests = 0;
+    vec_each(part, &profile->parts) {
+        const struct input_file *file = &input->files.items[part->origin];
+        if (!file->dump || !file->dump->per) {
+            if (!cost_is_zero(part->totals, profile->events.count))
+                return 0;
+            continue;
+        }
+        uint64_t key[] = {(uintptr_t)file->run, file->dump->request,
+                          file->dump->request ? 0 : part->origin};
+        size_t before = counted.count;
+        if (rows_put(&counted, key) == before)
+            requests += file->dump->per;
+    }
+    return requests;
+}
+
+void input_caveats(const struct input *input, const struct profile *profile, strings *caveats)
+{
+    vec_each(caveat, &input->caveats)
+        add_caveat(caveats, *caveat);
+    vec_each(warning, &profile->warnings)
+        add_caveat(caveats, *warning);
+    autobuffer struct buffer text = {0};
+    vec_each(name, &profile->unshared)
+        buffer_format(&text, "%s%s",
+                      text.length ? ", " : "left out, as not every profile measured them: ", *name);
+    if (text.length)
+        add_caveat(caveats, text.data);
+}
+
+void input_say_caveats(const struct input *input, const struct profile *profile)
+{
+    autostrings strings caveats = {0};
+    input_caveats(input, profile, &caveats);
+    vec_each(caveat, &caveats)
+        say("%s", *caveat);
+}

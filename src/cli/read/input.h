@@ -1,0 +1,73 @@
+/* PROFILE operands: files, "-", run directories and RUN@REASON. Opening them reads manifests only;
+ * loading reads the dumps, and may be done many times, also on several threads at once (but
+ * standard input can be read only once). Nothing here prints, except input_say_caveats.
+ *
+ *     autoinput struct input input = {0};
+ *     autoprofile struct profile profile = profile_new(DETAIL_FUNCTIONS, false);
+ *     input_open(&input, operands, count, partial, error) && input_load(&input, NULL, &profile,
+ * error)
+ */
+#pragma once
+
+#include "profile/read.h"
+#include "store/run.h"
+
+struct input_file {
+    char *path;
+    /* The REASON of FILE@REASON, or NULL. */
+    char *reason;
+    /* Both are NULL for a loose file. */
+    const struct run *run;
+    const struct run_dump *dump;
+};
+
+struct input {
+    /* The operands as typed, joined by blanks; or the path of the latest run. */
+    char *label;
+    /* Every dump that the operands mean, of all samples, in order. */
+    VEC(struct input_file) files;
+    VEC(struct run *) runs;
+    /* The most samples of --repeat that a run has, or 0. */
+    unsigned samples;
+    bool partial;
+    /* A run has problems, which `partial` let through; they are among the caveats. */
+    bool incomplete;
+    /* The runs' own, one sentence each. */
+    strings caveats;
+    /* While set, loading adds the bytes that it reads. */
+    atomic_ullong *progress;
+};
+
+/* With no operand, the latest run. Fails on an incomplete run unless `partial`, on a reason that a
+ * run lacks, and on a run without a dump. Call input_free either way. */
+bool input_open(struct input *input, char *const *operands, size_t count, bool partial,
+                struct error *error);
+void input_free(struct input *input);
+
+#define autoinput __attribute__((cleanup(input_free)))
+
+/* A part of an input. All zeroes, or NULL, is the whole: of a repeated run, its first sample. */
+struct slice {
+    /* Only the dumps with this reason. A loose file that has none of it is an error. */
+    const char *reason;
+    /* From 1. Runs without samples and loose files belong to every sample. */
+    unsigned sample;
+    /* Only this one of input->files, whatever its sample. */
+    const struct input_file *file;
+};
+
+/* Adds the slice to a profile from profile_new(). Each part's `origin` is its index in
+ * input->files, and its reason, pid and command are the manifest's. So the reasons of an input are
+ * those of its parts. An empty slice is an error; a profile that counted nothing is not. */
+bool input_load(const struct input *input, const struct slice *slice, struct profile *profile,
+                struct error *error);
+
+/* The number of requests that `measure --per` gave for what was loaded; 0 unless every dump that
+ * has a cost has one. */
+uint64_t input_requests(const struct input *input, const struct profile *profile);
+
+/* Appends what the user should know about a loaded profile: the input's caveats, the reader's
+ * warnings, and events that were left out because only some parts have them. */
+void input_caveats(const struct input *input, const struct profile *profile, strings *caveats);
+/* The same, on standard error. */
+void input_say_caveats(const struct input *input, const struct profile *profile);
