@@ -69,9 +69,12 @@ static void make_nodes(struct graph *graph, enum fold fold)
         graph->nodes.items[i].self = graph->node_costs + i * 2 * width;
         graph->nodes.items[i].inclusive = graph->nodes.items[i].self + width;
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         cost_add(graph->events, graph->nodes.items[graph->node_of[i]].self,
                  rows_values(&profile->functions, i));
+        if (fold == FOLD_NOTHING)
+            graph->node_of[i] = meant[i];
+    }
 }
 
 static uint32_t caller_of(const struct graph *graph, size_t row)

@@ -1,4 +1,4 @@
-#include "analysis/inclusive.h"
+
 #include "analysis/source.h"
 
 struct call_key {

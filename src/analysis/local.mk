@@ -1,5 +1,11 @@
 libcore_a_SOURCES += \
+	src/analysis/canonical.c \
+	src/analysis/canonical.h \
 	src/analysis/components.c \
+	src/analysis/disassembly.c \
+	src/analysis/disassembly.h \
+	src/analysis/filter.c \
+	src/analysis/filter.h \
 	src/analysis/formula.c \
 	src/analysis/formula.h \
 	src/analysis/graph.c \

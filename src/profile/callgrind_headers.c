@@ -69,6 +69,8 @@ static bool read_description(struct parser *parser, char *value)
 {
     struct part *part = current_part(parser);
     strings_add(&part->descriptions, value);
+    if (text_equal(value, PARTIAL_DESCRIPTION))
+        return reading_incomplete(parser->reading, "it was merged from an incomplete profile");
     const char *text;
     if ((text = text_after(value, "Reason:"))) {
         replace_text(&part->reason, text + (*text == ' '));

@@ -20,6 +20,7 @@ struct grouping {
 struct writer {
     const struct profile *profile;
     FILE *stream;
+    const uint32_t *events;
     size_t width;
     bool addresses, lines;
     /* For each name, its id of each kind, or 0 before it is first written. */
@@ -143,11 +144,12 @@ static void put_position(const struct writer *writer, const struct place *place,
 static void put_cost(const struct writer *writer, const uint64_t *cost, size_t least)
 {
     size_t count = writer->width;
-    while (count > least && !cost[count - 1])
+    while (count > least && !cost[writer->events[count - 1]])
         count--;
     for (size_t i = 0; i < count; i++) {
-        bool negative = cost_value(&writer->profile->events.items[i], cost[i]) < 0;
-        put_number(writer, negative ? " -" : " ", negative ? -cost[i] : cost[i], false);
+        uint64_t counter = cost[writer->events[i]];
+        bool negative = cost_value(&writer->profile->events.items[writer->events[i]], counter) < 0;
+        put_number(writer, negative ? " -" : " ", negative ? -counter : counter, false);
     }
     putc_unlocked('\n', writer->stream);
 }
@@ -278,9 +280,16 @@ void profile_write(const struct profile *profile, const struct write_options *op
                             .places = group(profile, &profile->places, ranks),
                             .sites = group(profile, &profile->sites, ranks),
                             .jumps = group(profile, &profile->jumps, ranks)};
-    vec_each(event, &profile->events)
-        writer.width += !event->derived;
-    write_headers(profile, writer.width, options, stream);
+    uint32_t measured[EVENTS_MAX];
+    struct write_options full = *options;
+    if (!options->event_count) {
+        for (uint32_t i = 0; i < profile->events.count && !profile->events.items[i].derived; i++)
+            measured[full.event_count++] = i;
+        full.events = measured;
+    }
+    writer.events = full.events;
+    writer.width = full.event_count;
+    write_headers(profile, &full, stream);
     fputs("summary:", stream);
     put_cost(&writer, profile->totals, writer.width);
     write_functions(&writer, order);

@@ -18,6 +18,9 @@ struct write_options {
     const char *command;
     /* Leave out the pid, thread, part number and time range. */
     bool canonical;
+    /* The events to write, in order. With none: all that were measured. */
+    const uint32_t *events;
+    size_t event_count;
 };
 
 /* The profile must have DETAIL_LINES at least. To lose nothing, it has DETAIL_ALL and contexts. */

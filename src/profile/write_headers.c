@@ -58,18 +58,20 @@ static void write_descriptions(const struct profile *profile, const struct write
         const char *text = first->items[i];
         bool timed = text_after(text, "Timerange:");
         bool replaced = timed || text_after(text, "Trigger:") || text_after(text, "Reason:");
-        bool kept = !(replaced && options->description_count) && !(timed && options->canonical);
+        bool kept = !text_equal(text, PARTIAL_DESCRIPTION) &&
+                    !(replaced && options->description_count) && !(timed && options->canonical);
         for (size_t k = 1; kept && k < profile->parts.count; k++)
             kept = strings_contain(&profile->parts.items[k].descriptions, text);
         if (kept)
             write_header(stream, "desc", text);
     }
+    if (profile->incomplete)
+        write_header(stream, "desc", PARTIAL_DESCRIPTION);
     for (size_t i = 0; i < options->description_count; i++)
         write_header(stream, "desc", options->descriptions[i]);
 }
 
-void write_headers(const struct profile *profile, size_t width, const struct write_options *options,
-                   FILE *stream)
+void write_headers(const struct profile *profile, const struct write_options *options, FILE *stream)
 {
     fputs("# callgrind format\nversion: 1\n", stream);
     write_creator(profile, stream);
@@ -86,7 +88,7 @@ void write_headers(const struct profile *profile, size_t width, const struct wri
         write_header(stream, "event", text);
     }
     fputs("events:", stream);
-    for (size_t i = 0; i < width; i++)
-        fprintf(stream, " %s", profile->events.items[i].name);
+    for (size_t i = 0; i < options->event_count; i++)
+        fprintf(stream, " %s", profile->events.items[options->events[i]].name);
     putc('\n', stream);
 }

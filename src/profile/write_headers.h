@@ -3,6 +3,6 @@
 
 #include "profile/write.h"
 
-/* From the first line to `events:`, which names the first `width` events. */
-void write_headers(const struct profile *profile, size_t width, const struct write_options *options,
+/* From the first line to `events:`, for which the options must list them. */
+void write_headers(const struct profile *profile, const struct write_options *options,
                    FILE *stream);

@@ -1,0 +1,32 @@
+/* One function's source or machine code as rows, with costs in the margin, for `annotate`. */
+#pragma once
+
+#include "analysis/source.h"
+#include "cli/read/report.h"
+
+struct shelved_source {
+    /* As the profile names it. */
+    const char *file;
+    /* Its path is NULL when it was not found. */
+    struct source source;
+};
+
+struct listing {
+    struct report *report;
+    struct line_costs costs;
+    strings directories;
+    uint64_t context;
+    bool assembly;
+    /* Each file that was looked for, numbered by `shelf_rows`. */
+    VEC(struct shelved_source *) shelf;
+    struct rows shelf_rows;
+};
+
+/* NULL when the file cannot be found. Each is read once. */
+const struct source *listing_source(struct listing *listing, const char *file);
+void listing_columns(const struct listing *listing, struct table *table);
+void list_source(struct listing *listing, uint32_t node, struct table *table);
+/* Fails as disassemble() does. */
+bool list_assembly(struct listing *listing, uint32_t node, struct table *table,
+                   struct error *error);
+void listing_free(struct listing *listing);
