@@ -3,8 +3,6 @@
 
 #include <ctype.h>
 
-static const struct target no_target = {{.id = NO_ROW}, NO_ROW, NO_ROW};
-
 static bool overflow(struct parser *parser)
 {
     return fail_overflow(parser->reading->error) || reading_failed(parser->reading);
@@ -13,8 +11,7 @@ static bool overflow(struct parser *parser)
 static uint32_t current_row(struct parser *parser)
 {
     if (parser->row == NO_ROW)
-        parser->row =
-            function_row(parser, &parser->function, parser->object, parser->function_file);
+        parser->row = function_row(parser, parser->function, parser->object, parser->function_file);
     return parser->row;
 }
 
@@ -219,7 +216,7 @@ static bool read_calls(struct parser *parser, struct span line)
     if (!parser->skipping) {
         current_row(parser); /* A caller comes before its callees, as it does in the file. */
         parser->destination = make_place(
-            parser, function_row(parser, &callee->function, object, file), file, position);
+            parser, function_row(parser, callee->function, object, file), file, position);
     }
     return true;
 }
@@ -227,7 +224,7 @@ static bool read_calls(struct parser *parser, struct span line)
 static bool read_jump(struct parser *parser, struct span line, bool conditional)
 {
     struct target target = parser->jump_target;
-    parser->jump_target = no_target;
+    parser->jump_target = NO_TARGET;
     uint64_t position[POSITIONS_MAX], *counters = parser->counters;
     memset(parser->counters, 0, sizeof parser->counters);
     if (!read_count(parser, &line, &counters[conditional ? JUMP_TAKEN : JUMP_ALWAYS]))
@@ -245,17 +242,12 @@ static bool read_jump(struct parser *parser, struct span line, bool conditional)
         counters[JUMP_TESTED] = tested;
     }
     uint32_t file = target.file == NO_ROW ? parser->file : target.file;
-    uint32_t function = target.function.symbol.defined
-                            ? function_row(parser, &target.function, parser->object, file)
+    uint32_t function = target.function != NO_ROW
+                            ? function_row(parser, target.function, parser->object, file)
                             : current_row(parser);
     parser->destination = make_place(parser, function, file, position);
     parser->next = NEXT_IS_JUMP;
     return true;
-}
-
-static uint32_t name_of(struct parser *parser, enum name_kind kind, struct span text)
-{
-    return read_name(parser, kind, text).symbol.key.name;
 }
 
 #define KEY(a, b, c) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16)
@@ -269,9 +261,9 @@ static bool change_function(struct parser *parser, uint32_t key, struct span val
         parser->file = parser->function_file;
         parser->row = NO_ROW;
     } else if (key == KEY('o', 'b', 0)) {
-        parser->object = name_of(parser, OBJECT_NAME, value);
+        parser->object = read_name(parser, OBJECT_NAME, value);
     } else {
-        parser->file = name_of(parser, FILE_NAME, value);
+        parser->file = read_name(parser, FILE_NAME, value);
         if (key == KEY('f', 'l', 0))
             parser->function_file = parser->file;
     }
@@ -312,16 +304,16 @@ static bool read_key_line(struct parser *parser, struct span line, const char *e
         return true;
     case KEY('c', 'f', 'i'):
     case KEY('c', 'f', 'l'):
-        parser->callee.file = name_of(parser, FILE_NAME, value);
+        parser->callee.file = read_name(parser, FILE_NAME, value);
         return true;
     case KEY('c', 'o', 'b'):
-        parser->callee.object = name_of(parser, OBJECT_NAME, value);
+        parser->callee.object = read_name(parser, OBJECT_NAME, value);
         return true;
     case KEY('j', 'f', 'n'):
         parser->jump_target.function = read_name(parser, FUNCTION_NAME, value);
         return true;
     case KEY('j', 'f', 'i'):
-        parser->jump_target.file = name_of(parser, FILE_NAME, value);
+        parser->jump_target.file = read_name(parser, FILE_NAME, value);
         return true;
     default:
         break;
@@ -360,13 +352,22 @@ static bool read_line(struct parser *parser, struct span line)
                      parser->columns ? "" : "not a profile: ", QUOTED(line));
 }
 
+static bool can_skim(const struct parser *parser)
+{
+    char first = *parser->reading->lines.at;
+    return (first <= '9' || first == 'j') && parser->next == NEXT_IS_SELF && parser->has_body &&
+           parser->columns_are_plain && parser->positions && parser->profile->detail < DETAIL_LINES;
+}
+
 static bool read_lines(struct parser *parser)
 {
     struct reading *reading = parser->reading;
     struct lines *lines = &reading->lines;
     while (lines_fill(lines, reading->error)) {
         while (lines->at < lines->end) {
-            if (read_line(parser, lines_take(lines)))
+            if (can_skim(parser))
+                skim_lines(parser);
+            if (lines->at == lines->end || read_line(parser, lines_take(lines)))
                 continue;
             bool cut =
                 lines->unterminated && parser->columns && (parser->needs_totals || lines->cut);
@@ -380,14 +381,14 @@ bool read_callgrind(struct reading *reading)
 {
     struct parser parser = {.reading = reading,
                             .profile = reading->profile,
-                            .function.id = NO_ROW,
+
                             .row = NO_ROW,
-                            .callee = no_target,
-                            .jump_target = no_target};
+                            .callee = {UNKNOWN_NAME, NO_ROW, NO_ROW},
+                            .jump_target = NO_TARGET};
     begin_file(&parser);
     bool succeeded = read_lines(&parser) && end_file(&parser);
-    for (size_t kind = 0; kind < NAME_KINDS; kind++)
-        symbols_free(&parser.symbols[kind]);
+    forget_names(&parser);
     strings_free(&parser.other_reasons);
+    free(parser.shapes);
     return succeeded;
 }

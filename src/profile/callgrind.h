@@ -22,35 +22,29 @@ enum name_kind {
     NAME_KINDS
 };
 
-/* What an id stands for. For a function it also remembers where it was last found. */
-struct symbol {
-    struct function key;
-    /* Its row plus one, for key.object and key.file; 0 before it is first used. */
-    uint32_t row;
-    bool defined;
-};
-
-struct symbols {
-    /* Callgrind's ids are dense, and index `near` directly. Others are looked up in `far_ids`. */
-    VEC(struct symbol) near, far;
-    struct rows far_ids;
+/* For each id of one kind, its name plus one, or 0 before it is defined. */
+struct ids {
+    /* Callgrind's are dense, and index this directly. */
+    VEC(uint32_t) near;
+    struct rows far;
     size_t count;
 };
 
-/* A function as the file has named it so far. */
-struct mention {
-    struct symbol symbol;
-    /* Where to remember its row, or NO_ROW. */
-    uint32_t id;
+/* A function's name, taken apart, and the function that it last stood for. */
+struct symbol {
+    struct function key;
+    /* The row of `key` plus one, or 0. */
+    uint32_t row;
 };
 
 /* The names that hold for the next call or jump only. */
 struct target {
-    struct mention function;
-    uint32_t object, file;
+    uint32_t function, object, file;
 };
 
-/* A `summary:` or `totals:` line. */
+#define NO_TARGET ((struct target){NO_ROW, NO_ROW, NO_ROW})
+
+/* A `totals:` line. */
 struct stated {
     bool given;
     size_t count;
@@ -61,7 +55,9 @@ struct stated {
 struct parser {
     struct reading *reading;
     struct profile *profile;
-    struct symbols symbols[NAME_KINDS];
+    struct ids ids[NAME_KINDS];
+    /* By name. */
+    VEC(struct symbol) symbols;
 
     /* The part: the profile's last. */
     unsigned headers_seen;
@@ -81,8 +77,7 @@ struct parser {
     /* Each column is the event of the same number, and no cost has been negative. */
     bool columns_are_plain;
 
-    uint32_t object, function_file, file;
-    struct mention function;
+    uint32_t object, function_file, file, function;
     /* The row of `function`, or NO_ROW until a line needs it. */
     uint32_t row;
     uint64_t base[POSITIONS_MAX];
@@ -100,6 +95,7 @@ struct parser {
     /* Self cost that is not yet added to the function, the part and the totals. */
     bool has_pending;
     uint64_t pending[EVENTS_MAX];
+    struct shape *shapes;
 };
 
 static inline struct part *current_part(const struct parser *parser)
@@ -110,11 +106,13 @@ static inline struct part *current_part(const struct parser *parser)
 /* callgrind.c */
 bool flush_pending(struct parser *parser);
 
+/* callgrind_skim.c: takes the plain self costs and jumps at hand, if any, and ignores positions. */
+void skim_lines(struct parser *parser);
+
 /* callgrind_names.c */
-struct mention read_name(struct parser *parser, enum name_kind kind, struct span text);
-uint32_t function_row(struct parser *parser, const struct mention *function, uint32_t object,
-                      uint32_t file);
-void symbols_free(struct symbols *symbols);
+uint32_t read_name(struct parser *parser, enum name_kind kind, struct span text);
+uint32_t function_row(struct parser *parser, uint32_t name, uint32_t object, uint32_t file);
+void forget_names(struct parser *parser);
 
 /* callgrind_headers.c */
 void begin_file(struct parser *parser);

@@ -48,96 +48,106 @@ static const char *find_suffix(struct span name, enum suffixes suffixes)
     return name.end;
 }
 
-static struct symbol make_symbol(struct parser *parser, enum name_kind kind, struct span text)
+static struct symbol *symbol_of(struct parser *parser, uint32_t name)
+{
+    while (parser->symbols.count <= name)
+        vec_push(&parser->symbols, (struct symbol){.row = 0});
+    return &parser->symbols.items[name];
+}
+
+static uint32_t intern_function(struct parser *parser, struct span text)
 {
     struct profile *profile = parser->profile;
-    struct symbol symbol = {.defined = true};
-    if (!span_length(text))
-        return symbol;
-    struct span suffix = {kind == FUNCTION_NAME ? find_suffix(text, parser->suffixes) : text.end,
-                          text.end};
+    struct span suffix = {find_suffix(text, parser->suffixes), text.end};
     size_t base_length = (size_t)(suffix.at - text.at);
-    symbol.key.name = symbol.key.base = names_put(&profile->names, text.at, base_length);
-    if (!span_length(suffix))
-        return symbol;
-    symbol.key.nested = skip_level(&suffix);
-    profile->has_levels |= symbol.key.nested;
-    if (profile->contexts) {
-        symbol.key.name = names_put(&profile->names, text.at, span_length(text));
-    } else if (symbol.key.nested) {
+    struct function key = {.base = names_put(&profile->names, text.at, base_length)};
+    key.nested = span_length(suffix) && skip_level(&suffix);
+    profile->has_levels |= key.nested;
+    if (profile->contexts && base_length < span_length(text)) {
+        key.name = names_put(&profile->names, text.at, span_length(text));
+    } else if (key.nested) {
         autofree char *name = xmalloc(base_length + 2);
         memcpy(mempcpy(name, text.at, base_length), (char[]){'\'', '2'}, 2);
-        symbol.key.name = names_put(&profile->names, name, base_length + 2);
+        key.name = names_put(&profile->names, name, base_length + 2);
+    } else {
+        key.name = key.base;
     }
-    return symbol;
+    struct symbol *symbol = symbol_of(parser, key.name);
+    if (!symbol->row || symbol->key.base != key.base)
+        *symbol = (struct symbol){key, 0};
+    return key.name;
 }
 
-static struct symbol *find_symbol(struct symbols *symbols, uint64_t id, bool create)
+static uint32_t intern(struct parser *parser, enum name_kind kind, struct span text)
 {
-    if (id < symbols->near.count && symbols->near.items[id].defined)
-        return &symbols->near.items[id];
-    uint32_t row = rows_find(&symbols->far_ids, &id);
-    if (row != NO_ROW)
-        return &symbols->far.items[row];
-    if (!create)
-        return NULL;
-    if (id >= ++symbols->count * NEAR_SPREAD + NEAR_SLACK) {
-        symbols->far_ids.key_size = sizeof id;
-        rows_put(&symbols->far_ids, &id);
-        vec_push(&symbols->far, (struct symbol){0});
-        return &symbols->far.items[symbols->far.count - 1];
-    }
-    if (id >= symbols->near.count) {
-        vec_reserve(&symbols->near, id + 1);
-        memset(symbols->near.items + symbols->near.count, 0,
-               (id + 1 - symbols->near.count) * sizeof(struct symbol));
-        symbols->near.count = id + 1;
-    }
-    return &symbols->near.items[id];
+    if (!span_length(text))
+        return UNKNOWN_NAME;
+    return kind == FUNCTION_NAME ? intern_function(parser, text)
+                                 : names_put(&parser->profile->names, text.at, span_length(text));
 }
 
-struct mention read_name(struct parser *parser, enum name_kind kind, struct span text)
+/* NO_ROW when it is not defined. */
+static uint32_t look_up(const struct ids *ids, uint64_t id)
 {
-    struct symbols *symbols = &parser->symbols[kind];
+    if (id < ids->near.count && ids->near.items[id])
+        return ids->near.items[id] - 1;
+    uint32_t row = rows_find(&ids->far, &id);
+    return row == NO_ROW ? NO_ROW : (uint32_t)*rows_values(&ids->far, row);
+}
+
+static void define(struct ids *ids, uint64_t id, uint32_t name)
+{
+    if (id >= ++ids->count * NEAR_SPREAD + NEAR_SLACK && id >= ids->near.count) {
+        if (!ids->far.count)
+            ids->far = ROWS(uint64_t, 1);
+        *rows_values(&ids->far, rows_put(&ids->far, &id)) = name;
+        return;
+    }
+    if (id >= ids->near.count) {
+        vec_reserve(&ids->near, id + 1);
+        memset(ids->near.items + ids->near.count, 0, (id - ids->near.count) * sizeof name);
+        ids->near.count = id + 1;
+    }
+    ids->near.items[id] = name + 1;
+}
+
+uint32_t read_name(struct parser *parser, enum name_kind kind, struct span text)
+{
     skip_blanks(&text);
     struct span rest = text;
     uint64_t id;
     if (!span_skip(&rest, "(") || !span_number(&rest, &id) || !span_skip(&rest, ")"))
-        return (struct mention){make_symbol(parser, kind, text), NO_ROW};
+        return intern(parser, kind, text);
     skip_blanks(&rest);
-    struct symbol *symbol = find_symbol(symbols, id, false);
-    if (!symbol || span_length(rest)) {
-        /* Callgrind writes "(1) " for an empty name, which has its blank to tell it apart. */
-        if (!span_length(rest) && *rest.end != ' ')
-            profile_warn(parser->profile,
-                         "%s:%" PRIu64 ": name (%" PRIu64
-                         ") is never defined; its cost is under ???",
-                         parser->reading->lines.name, parser->reading->lines.number, id);
-        symbol = find_symbol(symbols, id, true);
-        *symbol = make_symbol(parser, kind, rest);
+    uint32_t name = span_length(rest) ? NO_ROW : look_up(&parser->ids[kind], id);
+    if (name != NO_ROW)
+        return name;
+    /* An empty name is written "(1) ", which has its blank to tell it from a use of the id. */
+    if (!span_length(rest) && *rest.end != ' ')
+        profile_warn(parser->profile,
+                     "%s:%" PRIu64 ": name (%" PRIu64 ") is never defined; its cost is under ???",
+                     parser->reading->lines.name, parser->reading->lines.number, id);
+    name = intern(parser, kind, rest);
+    define(&parser->ids[kind], id, name);
+    return name;
+}
+
+uint32_t function_row(struct parser *parser, uint32_t name, uint32_t object, uint32_t file)
+{
+    struct symbol *symbol = symbol_of(parser, name);
+    if (!symbol->row || symbol->key.object != object || symbol->key.file != file) {
+        symbol->key.object = object;
+        symbol->key.file = file;
+        symbol->row = rows_put(&parser->profile->functions, &symbol->key) + 1;
     }
-    bool near = id < symbols->near.count && symbol == &symbols->near.items[id];
-    return (struct mention){*symbol, near ? (uint32_t)id : NO_ROW};
+    return symbol->row - 1;
 }
 
-uint32_t function_row(struct parser *parser, const struct mention *function, uint32_t object,
-                      uint32_t file)
+void forget_names(struct parser *parser)
 {
-    struct function key = function->symbol.key;
-    if (function->symbol.row && key.object == object && key.file == file)
-        return function->symbol.row - 1;
-    key.object = object;
-    key.file = file;
-    uint32_t row = rows_put(&parser->profile->functions, &key);
-    struct symbol *near = parser->symbols[FUNCTION_NAME].near.items;
-    if (function->id != NO_ROW && near[function->id].key.name == key.name)
-        near[function->id] = (struct symbol){key, row + 1, true};
-    return row;
-}
-
-void symbols_free(struct symbols *symbols)
-{
-    vec_free(&symbols->near);
-    vec_free(&symbols->far);
-    rows_free(&symbols->far_ids);
+    for (size_t kind = 0; kind < NAME_KINDS; kind++) {
+        vec_free(&parser->ids[kind].near);
+        rows_free(&parser->ids[kind].far);
+    }
+    vec_free(&parser->symbols);
 }

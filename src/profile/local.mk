@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	src/profile/callgrind.h \
 	src/profile/callgrind_headers.c \
 	src/profile/callgrind_names.c \
+	src/profile/callgrind_skim.c \
 	src/profile/events.c \
 	src/profile/events.h \
 	src/profile/lines.c \
