@@ -20,7 +20,7 @@ struct compared_function {
     const struct snapshot_function *in[2];
     struct change calls;
     /* One for each event of the comparison. */
-    struct change *self, *inclusive;
+    struct change *self, *inclusive, *spread;
 };
 
 struct compared_call {
@@ -35,11 +35,14 @@ struct compared_call {
 struct comparison {
     /* The reason of the dumps that are compared, or NULL for whole profiles. */
     const char *reason;
+    /* No other reason is compared beside it. */
+    bool alone;
     /* The requests served (`measure --per`); both 0 unless both are known. Counts are as recorded:
      * change_delta and change_percent allow for unequal numbers of requests. */
     uint64_t per[2];
     strings events;
-    struct change *totals;
+    /* `spread` is that of the totals over the samples of --repeat. */
+    struct change *totals, *spread;
     VEC(struct compared_function) functions;
     /* Sorted by caller and callee. */
     VEC(struct compared_call) calls;

@@ -1,4 +1,16 @@
 libcore_a_SOURCES += \
-	src/compare/blame.h \
-	src/compare/comparison.h \
-	src/compare/snapshot.h
+	src/compare/baseline.h src/compare/baseline_read.c src/compare/baseline_write.c \
+	src/compare/blame.c src/compare/blame.h \
+	src/compare/comparison.c src/compare/comparison.h \
+	src/compare/environment.c src/compare/environment.h \
+	src/compare/explain.c src/compare/explain.h \
+	src/compare/flow.h src/compare/flow_graph.c src/compare/flow_solve.c \
+	src/compare/identity.c src/compare/identity.h \
+	src/compare/judgement.c src/compare/judgement.h \
+	src/compare/limit.c src/compare/limit.h \
+	src/compare/match.c src/compare/match.h \
+	src/compare/noise.c src/compare/noise.h \
+	src/compare/recording.c src/compare/recording.h \
+	src/compare/scope.c src/compare/scope.h \
+	src/compare/snapshot.c src/compare/snapshot.h src/compare/snapshot_take.c \
+	src/compare/study.c src/compare/study.h

@@ -16,7 +16,7 @@ struct snapshot_function {
     /* Belongs to the system or a standard library, which a commit does not change. */
     bool library;
     amount calls;
-    /* One for each event. `spread` is that of the inclusive cost over the samples, or NULL. */
+    /* One for each event. `spread` is that of the inclusive cost over the samples. */
     amount *self, *inclusive, *spread;
 };
 
@@ -26,13 +26,42 @@ struct snapshot_call {
     amount *cost;
 };
 
-/* All zeroes is an empty one. */
 struct snapshot {
     strings events;
-    amount *totals;
-    /* Sorted by object, file and name. */
+    /* `spread` is the highest total of any sample less the lowest. */
+    amount *totals, *spread;
+    /* Sorted by object, name and file. */
     VEC(struct snapshot_function) functions;
     /* Sorted by caller and callee. */
     VEC(struct snapshot_call) calls;
     struct arena names;
 };
+
+struct profile;
+
+struct snapshot snapshot_new(const strings *events);
+/* Adds some names to the profile. Fails only on overflow; free the snapshot either way. */
+bool snapshot_take(struct snapshot *snapshot, struct profile *profile, struct error *error);
+void snapshot_free(struct snapshot *snapshot);
+
+/* Each appends an entry whose counts are zero. The pointer holds until the next. */
+struct snapshot_function *snapshot_add_function(struct snapshot *snapshot, const char *name,
+                                                const char *object, const char *file);
+struct snapshot_call *snapshot_add_call(struct snapshot *snapshot, uint32_t caller,
+                                        uint32_t callee);
+/* Ends the adding: sorts, and adds up the entries that have the same names. */
+void snapshot_settle(struct snapshot *snapshot);
+
+/* Adds another with the same events. */
+void snapshot_add(struct snapshot *sum, const struct snapshot *other);
+/* Appends an event that is a weighted sum of the others. Its spread is an upper bound.
+ * False when a cost passes 64 bits. */
+bool snapshot_derive(struct snapshot *snapshot, const char *name, const int64_t *weights);
+bool snapshot_is_empty(const struct snapshot *snapshot);
+
+/* The orders of `functions` and `calls`, for qsort. */
+int snapshot_function_order(const void *left, const void *right);
+int snapshot_call_order(const void *left, const void *right);
+
+/* The index of an event, or the number of events if it is none of them. */
+size_t event_place(const strings *events, const char *name);

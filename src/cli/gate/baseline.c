@@ -1,0 +1,73 @@
+#include "compare/baseline.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/gate/destination.h"
+#include "cli/gate/load.h"
+#include "cli/message.h"
+#include "table/table.h"
+
+static const struct option_spec options[] = {
+    {"output", 'o', "FILE", "where to write it (default: standard output)"},
+    {"force", 0, NULL, "replace a FILE that is no baseline"},
+    {"canonical", 0, NULL, "no effect: a baseline always is"},
+    {0},
+};
+
+static void print_result(const struct arguments *arguments, const struct recording *recording,
+                         const char *path)
+{
+    const strings *events = recording_events(recording);
+    autofree amount *totals = xcalloc(events->count, sizeof *totals);
+    vec_each(phase, &recording->phases)
+        for (size_t event = 0; event < events->count; event++)
+            totals[event] += phase->snapshot.totals[event];
+    if (!option_given(arguments, "json")) {
+        say("wrote %s: %s %s", path, format_integer(*totals, COLUMN_COUNT).text, *events->items);
+        return;
+    }
+    json_t *document = document_new();
+    json_object_set_new(document, "file", json_text(path));
+    json_object_set_new(document, "totals", costs_json(events, totals));
+    document_print(document);
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+    const char *path = option_given(arguments, "output") ? option_text(arguments, "output") : "-";
+    autorecording struct recording recording = {0};
+    struct load_options loading;
+    if (!may_replace(arguments, path, (const char *[]){"\"" BASELINE_KIND "\"", NULL}, error) ||
+        !load_options_parse(arguments, &loading, error) ||
+        !recording_load(&recording, &arguments->operands, &loading, error))
+        return error->status;
+    vec_each(caveat, &recording.caveats)
+        say("%s", *caveat);
+    vec_each(problem, &recording.problems)
+        say("%s", *problem);
+    if (recording.problems.count)
+        return STATUS_BAD_INPUT;
+    autofree char *directory = path_dirname(path);
+    autooutput struct output output = {0};
+    if (!directory_make(directory, error) || !output_open(&output, path, error))
+        return error->status;
+    baseline_write(&recording, output.stream);
+    if (!output_commit(&output, error))
+        return error->status;
+    if (!text_equal(path, "-"))
+        print_result(arguments, &recording, path);
+    return STATUS_OK;
+}
+
+const struct verb baseline_verb = {
+    .name = "baseline",
+    .operands = "[PROFILE...] -o FILE",
+    .summary = "write a profile's counts as a text file to commit",
+    .description =
+        "Writes the cost of each function and call, reason by reason, as sorted JSON that\n"
+        "diff and check take in place of a profile. Equal runs give equal bytes. An empty\n"
+        "or incomplete profile, and a run whose program failed, are refused.\n",
+    .examples = "cgctl run --now --repeatable ./bench\n"
+                "cgctl baseline cgctl.out/latest -o perf/base.json\n",
+    .options = {options, success_options, json_options},
+    .run = run,
+};

@@ -1,0 +1,126 @@
+#include "cli/gate/prepare.h"
+
+#include "analysis/formula.h"
+#include "base/text.h"
+#include "cli/gate/load.h"
+#include "cli/read/options.h"
+#include "compare/environment.h"
+
+bool check_operands(const struct arguments *arguments, struct error *error)
+{
+    if (arguments->operands.count == 1 || arguments->operands.count == 2)
+        return true;
+    usage_error(arguments, error, "%s takes two profiles, BEFORE and AFTER", arguments->verb->name);
+    return false;
+}
+
+bool study_load(struct study *study, const struct arguments *arguments, struct error *error)
+{
+    autostrings strings operands = {0};
+    strings_add(&operands, arguments->operands.items[0]);
+    strings_add(&operands,
+                arguments->operands.count > 1 ? arguments->operands.items[1] : LATEST_RUN);
+    struct load_options options;
+    return load_options_parse(arguments, &options, error) &&
+           recordings_load(study->sides, &operands, &options, error);
+}
+
+/* A profile without costs, in which to look up events and formulas as other verbs do. */
+static bool share_events(const struct study *study, struct profile *shared, struct error *error)
+{
+    for (const struct recording *side = study->sides; side < study->sides + 2; side++) {
+        if (side->phases.count && !profile_share_events(shared, recording_events(side), error))
+            return fail(error, STATUS_BAD_INPUT, "%s and %s have no event in common",
+                        study->sides[BEFORE].label, study->sides[AFTER].label);
+        vec_each(formula, &side->formulas)
+            event_define(&shared->definitions, formula->name, formula->formula, "");
+    }
+    shared->from_callgrind = json_get_text(study->sides[AFTER].environment, "valgrind") != NULL;
+    return true;
+}
+
+static bool find_needed(const struct study *study, struct profile *shared, const char *name,
+                        struct error *error)
+{
+    if (strings_contain(&shared->unshared, name)) {
+        bool before_has = strings_contain(recording_events(&study->sides[BEFORE]), name);
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s did not measure %s; run both with the same --events",
+                    study->sides[before_has ? AFTER : BEFORE].label, name);
+    }
+    metrics found = {0};
+    bool known = metrics_find(shared, name, &found, error);
+    if (known && found.items->divisor != NO_EVENT)
+        known =
+            fail(error, STATUS_BAD_INPUT,
+                 "%s is a ratio, which more work can lower; limit the events that it counts", name);
+    metrics_free(&found);
+    return known;
+}
+
+static bool derive(struct study *study, const struct profile *shared, const char *name,
+                   const struct weights *weights, struct error *error)
+{
+    for (struct recording *side = study->sides; side < study->sides + 2; side++)
+        vec_each(phase, &side->phases) {
+            const strings *events = &phase->snapshot.events;
+            autofree int64_t *own = xcalloc(events->count + 1, sizeof *own);
+            for (size_t i = 0; i < shared->events.count && !shared->events.items[i].derived; i++)
+                own[event_place(events, shared->events.items[i].name)] = weights->of[i];
+            if (!strings_contain(events, name) && !snapshot_derive(&phase->snapshot, name, own))
+                return fail_overflow(error);
+        }
+    return true;
+}
+
+/* Computes the event if it is a formula. Lists the measured ones in it, if `measured` is set. */
+static bool add_event(struct study *study, const struct profile *shared, const char *name,
+                      strings *events, strings *measured, struct error *error)
+{
+    struct formula formula;
+    autofree char *valid = text_utf8(name);
+    if (!formula_parse(shared, name, &formula, error) ||
+        !derive(study, shared, valid, &formula.sum, error))
+        return false;
+    for (size_t i = 0; measured && i < shared->events.count; i++)
+        if (formula.sum.of[i])
+            strings_add(measured, shared->events.items[i].name);
+    if (!strings_contain(events, valid))
+        strings_add(events, valid);
+    return true;
+}
+
+bool study_prepare(struct study *study, const struct arguments *arguments, const strings *needed,
+                   bool everything, strings *differences, struct error *error)
+{
+    autoprofile struct profile shared = profile_new(DETAIL_FUNCTIONS, false);
+    autoview struct view view = {0};
+    autostrings strings events = {0};
+    autostrings strings measured = {0};
+    strings *all_measured = needed->count ? NULL : &measured;
+    if (!share_events(study, &shared, error) ||
+        !view_choose(&view, arguments, &shared, false, error))
+        return false;
+    const char *first = view.sort.items->name;
+    if (!add_event(study, &shared, first, &events, all_measured, error))
+        return false;
+    vec_each(name, needed)
+        if ((**name && !find_needed(study, &shared, *name, error)) ||
+            !add_event(study, &shared, **name ? *name : first, &events, &measured, error))
+            return false;
+    vec_each(metric, &view.shown)
+        if ((view.chosen || everything) &&
+            !add_event(study, &shared, metric->name, &events, all_measured, error))
+            return false;
+    environment_differences(study->sides[BEFORE].environment, study->sides[AFTER].environment,
+                            &measured, differences);
+    study_compare(study, &events);
+    return true;
+}
+
+void strings_add_new(strings *list, const strings *more)
+{
+    vec_each(text, more)
+        if (!strings_contain(list, *text))
+            strings_add(list, *text);
+}

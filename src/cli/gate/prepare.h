@@ -1,0 +1,20 @@
+/* The steps from two operands to a study, which diff and check share. */
+#pragma once
+
+#include "cli/verb.h"
+#include "compare/study.h"
+
+/* Loads BEFORE and AFTER into the study's sides; AFTER defaults to the latest run. */
+bool study_load(struct study *study, const struct arguments *arguments, struct error *error);
+
+/* Compares the sides, of which at least one is not empty. The events are the first of --sort or
+ * else of --show, then `needed`, then those of --show; without --show, all if `everything`.
+ * Appends what makes the counts differ regardless of the program to `differences`: for all of these
+ * events, or only for those `needed` if there are any, where "" stands for the first. */
+bool study_prepare(struct study *study, const struct arguments *arguments, const strings *needed,
+                   bool everything, strings *differences, struct error *error);
+
+/* Whether the operands are one or two. */
+bool check_operands(const struct arguments *arguments, struct error *error);
+/* Appends the sentences that the list does not have yet. */
+void strings_add_new(strings *list, const strings *more);

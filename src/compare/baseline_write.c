@@ -1,0 +1,146 @@
+#include "compare/baseline.h"
+
+#include "compare/environment.h"
+#include "compare/identity.h"
+#include "table/table.h"
+
+const char *const coverage_names[] = {
+    [EVERY_REASON] = "every reason", [CHOSEN_REASON] = "one reason", [NO_REASONS] = "whole"};
+
+void baseline_references(const struct snapshot *snapshot, strings *references)
+{
+    autojson json_t *is_shared = json_object();
+    vec_each(function, &snapshot->functions) {
+        char *name = brief_name(function->name);
+        json_object_set_new(is_shared, name, json_boolean(json_object_get(is_shared, name)));
+        strings_take(references, name);
+    }
+    for (size_t i = 0; i < references->count; i++) {
+        const struct snapshot_function *function = &snapshot->functions.items[i];
+        char *name = references->items[i];
+        if (json_get_flag(is_shared, name)) {
+            references->items[i] = xformat("%s in %s:%s", name, function->object, function->file);
+            free(name);
+        }
+    }
+}
+
+/* jansson would give each number a line. Here a function or a call has one, as suits a diff. */
+static void put(FILE *stream, const char *lead, json_t *value)
+{
+    autofree char *text = json_dumps(value, JSON_ENCODE_ANY);
+    fprintf(stream, "%s%s", lead, text);
+    json_decref(value);
+}
+
+static json_t *append_costs(json_t *list, const struct snapshot *snapshot, const amount *costs)
+{
+    for (size_t event = 0; event < snapshot->events.count; event++)
+        json_array_append_new(list, json_exact(costs[event]));
+    return list;
+}
+
+json_t *costs_json(const strings *events, const amount *costs)
+{
+    json_t *object = json_object();
+    for (size_t event = 0; event < events->count; event++)
+        json_object_set_new(object, events->items[event], json_exact(costs[event]));
+    return object;
+}
+
+static bool differ(const struct snapshot *snapshot, const amount *costs, const amount *others)
+{
+    for (size_t event = 0; event < snapshot->events.count; event++)
+        if (costs[event] != (others ? others[event] : 0))
+            return true;
+    return false;
+}
+
+static void write_function(const struct snapshot *snapshot,
+                           const struct snapshot_function *function, const char *reference,
+                           FILE *stream)
+{
+    /* A library's templates have names of thousands of bytes, and its files are of no use. */
+    autofree char *brief = brief_name(function->name);
+    put(stream, "\n    {\"name\": ", json_string(function->library ? brief : function->name));
+    if (*function->file && (!function->library || strcmp(brief, reference) != 0))
+        put(stream, ", \"file\": ", json_string(function->file));
+    if (!function->library)
+        fputs(", \"own\": true", stream);
+    put(stream, ", \"calls\": ", json_exact(function->calls));
+    put(stream, ", \"self\": ", append_costs(json_array(), snapshot, function->self));
+    if (differ(snapshot, function->inclusive, function->self))
+        put(stream, ", \"inclusive\": ", append_costs(json_array(), snapshot, function->inclusive));
+    if (differ(snapshot, function->spread, NULL))
+        put(stream, ", \"spread\": ", append_costs(json_array(), snapshot, function->spread));
+}
+
+static void write_objects(const struct snapshot *snapshot, FILE *stream)
+{
+    autostrings strings references = {0};
+    baseline_references(snapshot, &references);
+    size_t next = 0;
+    for (size_t i = 0; i < snapshot->functions.count; i++) {
+        const struct snapshot_function *function = &snapshot->functions.items[i];
+        if (i == 0 || strcmp(function[-1].object, function->object) != 0) {
+            put(stream, i ? "\n   ],\n   " : "\n   ", json_string(function->object));
+            fputs(": [", stream);
+        } else {
+            fputc(',', stream);
+        }
+        write_function(snapshot, function, references.items[i], stream);
+        size_t first = next;
+        for (; next < snapshot->calls.count && snapshot->calls.items[next].caller == i; next++) {
+            const struct snapshot_call *call = &snapshot->calls.items[next];
+            put(stream, next == first ? ", \"callees\": {\n     " : ",\n     ",
+                json_string(references.items[call->callee]));
+            put(stream, ": ",
+                append_costs(json_pack("[o]", json_exact(call->count)), snapshot, call->cost));
+        }
+        fputs(next > first ? "}}" : "}", stream);
+    }
+    fputs(snapshot->functions.count ? "\n   ]" : "", stream);
+}
+
+static void write_phase(const struct phase *phase, FILE *stream)
+{
+    const struct snapshot *snapshot = &phase->snapshot;
+    put(stream, "{\n  \"reason\": ", json_string(phase->reason));
+    if (phase->per)
+        put(stream, ",\n  \"per\": ", json_exact(phase->per));
+    put(stream, ",\n  \"totals\": ", costs_json(&snapshot->events, snapshot->totals));
+    if (phase->samples > 1) {
+        put(stream, ",\n  \"samples\": ", json_integer(phase->samples));
+        put(stream, ",\n  \"spread\": ", costs_json(&snapshot->events, snapshot->spread));
+    }
+    fputs(",\n  \"objects\": {", stream);
+    write_objects(snapshot, stream);
+    fputs("\n  }\n }", stream);
+}
+
+void baseline_write(const struct recording *recording, FILE *stream)
+{
+    const strings *events = recording_events(recording);
+    fprintf(stream, "{\n \"format\": %d,\n \"kind\": \"" BASELINE_KIND "\"", BASELINE_FORMAT);
+    put(stream, ",\n \"covers\": ", json_string(coverage_names[recording->coverage]));
+    put(stream, ",\n \"events\": ", json_texts(events->items, events->count));
+    json_t *formulas = json_object();
+    vec_each(formula, &recording->formulas)
+        json_object_set_new(formulas, formula->name, json_text(formula->formula));
+    put(stream, ",\n \"formulas\": ", formulas);
+    autojson json_t *environment = environment_copy(recording->environment);
+    const char *key, *separator = "\n  ";
+    json_t *value;
+    fputs(",\n \"environment\": {", stream);
+    json_object_foreach(environment, key, value) {
+        put(stream, separator, json_string(key));
+        put(stream, ": ", json_incref(value));
+        separator = ",\n  ";
+    }
+    fputs("\n },\n \"phases\": [", stream);
+    vec_each(phase, &recording->phases) {
+        fputs(phase > recording->phases.items ? ", " : "", stream);
+        write_phase(phase, stream);
+    }
+    fputs("]\n}\n", stream);
+}

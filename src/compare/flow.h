@@ -1,0 +1,90 @@
+/* Private to blame: how a change in cost flows down the call graph, and where it stays.
+ *
+ * The cost of all calls to a function is its self cost plus the cost of its own calls, recursion
+ * included. So a growth enters at the root and splits at each function. A call passes on only the
+ * growth of its cost per call; the cost of making more calls stays with the caller. What enters a
+ * function and does not leave it is that function's own. */
+#pragma once
+
+#include "compare/comparison.h"
+
+#define NO_NODE UINT32_MAX
+
+/* BEFORE's figures are scaled to AFTER's requests. */
+struct edge {
+    uint32_t caller, callee;
+    double calls[2], cost[2];
+    bool same_calls;
+    /* The callee is called as often as ever, but more by this caller and less by another. */
+    bool shifted;
+    /* The cost that only went from one caller to another, and the growth that passes down. */
+    double moved, passed;
+};
+
+struct edges {
+    struct edge **items;
+    size_t count;
+};
+
+struct node {
+    /* Without direct recursion. */
+    struct edges in, out;
+    /* Only library code lies between the root and it; own code lies somewhere above it. */
+    bool outer, under_own_code;
+    /* Its callers answer for it: library code, or a function that only one side has. */
+    bool passive;
+    /* It costs other callers what it did, so the one that pays more asks for more. */
+    bool proven_unchanged;
+    /* Its place in `order`. */
+    uint32_t rank;
+    double own;
+};
+
+struct flow {
+    const struct comparison *comparison;
+    size_t event;
+    /* One for each function, then the root, which calls whatever has cost but no caller. */
+    struct node *nodes;
+    uint32_t root;
+    /* All nodes, each before its callees except where a call closes a cycle. */
+    uint32_t *order;
+    VEC(struct edge) edges;
+    struct edge **links;
+};
+
+/* The graph alone. */
+void flow_build(struct flow *flow, const struct comparison *comparison, size_t event);
+/* Fills in what is passed, moved and own. */
+void flow_solve(struct flow *flow);
+void flow_free(struct flow *flow);
+
+/* Lists the passive nodes, callers first, with those that call each other in a cycle together.
+ * group[node] is the same within such a cycle, and NO_NODE for the others. Returns the count. */
+size_t flow_passive_groups(const struct flow *flow, uint32_t *list, uint32_t *group);
+
+static inline double edge_growth(const struct edge *edge)
+{
+    return edge->cost[AFTER] - edge->cost[BEFORE];
+}
+
+/* The growth that nothing at or below the callee answers for. */
+static inline double edge_retained(const struct edge *edge)
+{
+    return edge_growth(edge) - edge->moved - edge->passed;
+}
+
+static inline double positive(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+static inline double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+/* Equal but for the rounding of scaled counts. */
+static inline bool same(double a, double b)
+{
+    return __builtin_fabs(a - b) <= 1e-12 * __builtin_fabs(a);
+}

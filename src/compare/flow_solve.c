@@ -1,0 +1,215 @@
+#include "compare/flow.h"
+
+enum {
+    /* One sweep settles a graph without cycles. Each further one follows a cycle round again. */
+    SWEEPS_MAX = 64
+};
+
+static const struct compared_function *function_of(const struct flow *flow, uint32_t node)
+{
+    return &flow->comparison->functions.items[node];
+}
+
+/* The call of main, of a thread's routine or of a constructor: no own code decides on it. */
+static bool starts_own_code(const struct flow *flow, const struct edge *edge)
+{
+    if (edge->caller == flow->root)
+        return true;
+    return flow->nodes[edge->caller].outer && function_of(flow, edge->caller)->library &&
+           !function_of(flow, edge->callee)->library;
+}
+
+static double cost_per_call(const struct edge *edge, enum side side)
+{
+    return edge->cost[side] / edge->calls[side];
+}
+
+static bool calls_cost_alike(const struct edge *edge, enum side side)
+{
+    double each = cost_per_call(edge, side);
+    return edge->calls[side] > 2 && each < 1e15 && each == (double)(int64_t)each;
+}
+
+/* One added call with a large argument raises the average without any change in the callee. */
+static bool adds_one_call(const struct flow *flow, const struct edge *edge)
+{
+    struct change entered = function_of(flow, edge->caller)->calls;
+    return entered.before == entered.after &&
+           flow->nodes[edge->caller].rank < flow->nodes[edge->callee].rank &&
+           same(edge->calls[AFTER] - edge->calls[BEFORE], (double)entered.after) &&
+           !(calls_cost_alike(edge, BEFORE) && calls_cost_alike(edge, AFTER));
+}
+
+static double growth_per_call(const struct flow *flow, const struct edge *edge)
+{
+    if (edge->same_calls || starts_own_code(flow, edge))
+        return edge_growth(edge);
+    if (!edge->calls[BEFORE] || !edge->calls[AFTER] || adds_one_call(flow, edge))
+        return 0;
+    double calls = least(edge->calls[BEFORE], edge->calls[AFTER]);
+    double growth = calls * (cost_per_call(edge, AFTER) - cost_per_call(edge, BEFORE));
+    return positive(least(growth, edge_growth(edge)));
+}
+
+/* Inlining, outlining and renaming give a function other callers for the same calls. */
+static void find_shifted_calls(const struct node *node)
+{
+    double calls[2] = {0}, cost[2] = {0};
+    vec_each(link, &node->in)
+        for (enum side side = BEFORE; side <= AFTER && !(*link)->same_calls; side++) {
+            calls[side] += (*link)->calls[side];
+            cost[side] += (*link)->cost[side];
+        }
+    if (!same(calls[BEFORE], calls[AFTER]) || cost[AFTER] <= 0)
+        return;
+    vec_each(link, &node->in) {
+        struct edge *edge = *link;
+        if (edge->same_calls)
+            continue;
+        edge->shifted = true;
+        edge->passed = (cost[AFTER] - cost[BEFORE]) * edge->cost[AFTER] / cost[AFTER];
+        edge->moved = edge_growth(edge) - edge->passed;
+    }
+}
+
+/* A caller whose calls cost exactly what they did shows that the code is the same, unless those
+ * calls are so cheap that they may return before the part that changed. */
+static bool is_proven_unchanged(const struct node *node)
+{
+    const struct edge *payer = NULL;
+    double witness = 0;
+    vec_each(link, &node->in) {
+        const struct edge *edge = *link;
+        if (edge->passed > 0 && payer)
+            return false;
+        if (edge->passed > 0)
+            payer = edge;
+        else if (edge->same_calls && !edge_growth(edge) && cost_per_call(edge, AFTER) > witness)
+            witness = cost_per_call(edge, AFTER);
+    }
+    vec_each(link, &node->out)
+        if (!(*link)->calls[BEFORE])
+            return false;
+    return payer && payer->calls[BEFORE] && witness * 20 > cost_per_call(payer, BEFORE);
+}
+
+static void choose_passive(struct flow *flow, uint32_t at)
+{
+    const struct compared_function *function = function_of(flow, at);
+    struct node *node = &flow->nodes[at];
+    bool one_sided = !function->in[BEFORE] || !function->in[AFTER];
+    if (function->library) {
+        node->passive = one_sided || node->under_own_code;
+    } else if (!node->outer) {
+        node->proven_unchanged = is_proven_unchanged(node);
+        node->passive = one_sided || node->proven_unchanged;
+    }
+}
+
+/* When a function gets more calls, their arguments differ, and so do the averages of all below
+ * it. Its callees then answer for no more than it was passed itself. Returns what it held back. */
+static double hold_back(struct node *node)
+{
+    double received = 0, volume = 0, gains = 0, losses = 0;
+    vec_each(link, &node->in) {
+        received += (*link)->passed + (*link)->moved;
+        volume += positive(edge_retained(*link));
+    }
+    vec_each(link, &node->out) {
+        if ((*link)->passed > 0 && !(*link)->shifted)
+            gains += (*link)->passed;
+        else
+            losses += (*link)->passed + (*link)->moved;
+    }
+    double excess = least(least(gains + losses - received, volume), gains);
+    if (excess < 1)
+        return 0;
+    vec_each(link, &node->out)
+        if ((*link)->passed > 0 && !(*link)->shifted)
+            (*link)->passed *= 1 - excess / gains;
+    return excess;
+}
+
+/* A call's claim to what passes through its passive callee, by the first measure that is not
+ * zero for all of the calls. */
+static double claim(const struct edge *edge, int measure, double sign)
+{
+    if (measure == 2)
+        return edge->cost[BEFORE] + edge->cost[AFTER];
+    return positive(sign * (measure == 0 ? edge->passed : edge_growth(edge)));
+}
+
+/* Passive functions keep nothing: their callers pass them only what active ones below take. */
+static void hand_up(struct flow *flow, const uint32_t *members, size_t count, const uint32_t *group)
+{
+    double through = 0;
+    VEC(struct edge *) entries = {0};
+    for (const uint32_t *member = members; member < members + count; member++) {
+        vec_each(link, &flow->nodes[*member].out)
+            if (group[(*link)->callee] != group[*member])
+                through += (*link)->passed + (*link)->moved;
+        vec_each(link, &flow->nodes[*member].in)
+            if (group[(*link)->caller] != group[*member])
+                vec_push(&entries, *link);
+    }
+    vec_each(entry, &entries)
+        through -= (*entry)->moved;
+    double sign = through < 0 ? -1 : 1, claims = 0;
+    int measure = -1;
+    while (!claims && ++measure <= 2)
+        vec_each(entry, &entries)
+            claims += claim(*entry, measure, sign);
+    vec_each(entry, &entries)
+        (*entry)->passed = claims ? through * claim(*entry, measure, sign) / claims : 0;
+    vec_free(&entries);
+}
+
+static void hand_up_all(struct flow *flow)
+{
+    autofree uint32_t *list = xcalloc(flow->root + 1, sizeof *list);
+    autofree uint32_t *group = xcalloc(flow->root + 1, sizeof *group);
+    for (size_t end = flow_passive_groups(flow, list, group); end > 0;) {
+        size_t start = end - 1;
+        while (start > 0 && group[list[start - 1]] == group[list[start]])
+            start--;
+        hand_up(flow, list + start, end - start, group);
+        end = start;
+    }
+}
+
+/* Work that went from a function to its caller or its callee is a gain and an equal loss. */
+static void cancel_moves(struct flow *flow)
+{
+    vec_each(edge, &flow->edges) {
+        struct node *caller = &flow->nodes[edge->caller], *callee = &flow->nodes[edge->callee];
+        double sign = edge->passed < 0 ? -1 : 1;
+        double moved = least(sign * edge->passed, least(-sign * caller->own, sign * callee->own));
+        caller->own += sign * positive(moved);
+        callee->own -= sign * positive(moved);
+    }
+}
+
+void flow_solve(struct flow *flow)
+{
+    vec_each(edge, &flow->edges)
+        edge->passed = growth_per_call(flow, edge);
+    for (uint32_t i = 0; i < flow->root; i++)
+        find_shifted_calls(&flow->nodes[i]);
+    double held = 1;
+    for (int sweep = 0; sweep < SWEEPS_MAX && held; sweep++) {
+        held = 0;
+        for (uint32_t rank = 0; rank <= flow->root; rank++)
+            held += hold_back(&flow->nodes[flow->order[rank]]);
+    }
+    for (uint32_t i = 0; i < flow->root; i++)
+        choose_passive(flow, i);
+    hand_up_all(flow);
+    vec_each(edge, &flow->edges) {
+        flow->nodes[edge->caller].own -= edge->passed + edge->moved;
+        flow->nodes[edge->callee].own += edge->passed + edge->moved;
+    }
+    for (uint32_t i = 0; i <= flow->root; i++)
+        if (flow->nodes[i].passive || i == flow->root)
+            flow->nodes[i].own = 0;
+    cancel_moves(flow);
+}

@@ -1,0 +1,152 @@
+#include "compare/judgement.h"
+
+#include "base/text.h"
+#include "compare/scope.h"
+
+enum {
+    LARGE_IMPROVEMENT_PERCENT = 10
+};
+
+static void decide(struct outcome *outcome, struct change spread, const bool *scope)
+{
+    const struct comparison *comparison = outcome->comparison;
+    amount growth = change_delta(comparison, outcome->cost);
+    amount earlier_spread = scaled_before(comparison, spread);
+    outcome->noise = earlier_spread > spread.after ? earlier_spread : spread.after;
+    outcome->noisy = limit_exceeded(outcome->limit, comparison, outcome->cost, outcome->noise);
+    if (limit_exceeded(outcome->limit, comparison, outcome->cost, growth)) {
+        outcome->result = RESULT_EXCEEDED;
+        outcome->culprits = blame(comparison, outcome->event, scope);
+    } else if (-growth > outcome->noise &&
+               (limit_exceeded(outcome->limit, comparison, outcome->cost, -growth) ||
+                change_percent(comparison, outcome->cost) <= -LARGE_IMPROVEMENT_PERCENT)) {
+        outcome->result = RESULT_IMPROVED;
+    }
+}
+
+/* Returns whether the limit's function is in this reason at all; `unknown` says when not. */
+static bool apply(struct judgement *judgement, const struct study *study,
+                  const struct comparison *comparison, const struct limit *limit,
+                  struct error *unknown)
+{
+    size_t event = limit->event ? event_place(&comparison->events, limit->event) : 0;
+    struct outcome outcome = {limit, comparison, event, .cost = comparison->totals[event]};
+    struct change spread = comparison->spread[event];
+    autofree bool *scope = NULL;
+    if (limit->function) {
+        struct scope found = scope_find(comparison, limit->function, event, unknown);
+        scope = found.members;
+        outcome.cost = found.inclusive;
+        spread = found.spread;
+        if (found.present[BEFORE] && !found.present[AFTER])
+            strings_take(&judgement->problems,
+                         xformat("--limit=%s: %s never ran '%s'%s%s; was it inlined, renamed or "
+                                 "skipped?",
+                                 limit->text, study->sides[AFTER].label, limit->function,
+                                 study->comparisons.count > 1 ? " in " : "",
+                                 study->comparisons.count > 1 ? comparison->reason : ""));
+        if (!found.present[AFTER])
+            return found.present[BEFORE];
+    }
+    decide(&outcome, spread, scope);
+    vec_push(&judgement->outcomes, outcome);
+    return true;
+}
+
+static bool is_same_function(const struct compared_function *a, const struct compared_function *b)
+{
+    return text_equal(a->name, b->name) && text_equal(a->object, b->object) &&
+           text_equal(a->file, b->file);
+}
+
+static struct suspect *suspect_for(struct judgement *judgement, const struct outcome *outcome,
+                                   const struct culprit *culprit)
+{
+    const struct comparison *comparison = outcome->comparison;
+    vec_each(suspect, &judgement->suspects)
+        if (is_same_function(suspect_function(suspect),
+                             &comparison->functions.items[culprit->function]))
+            return suspect;
+    vec_push(&judgement->suspects,
+             (struct suspect){outcome, culprit,
+                              .deltas = xcalloc(comparison->events.count, sizeof(amount))});
+    return &judgement->suspects.items[judgement->suspects.count - 1];
+}
+
+/* Several limits on one event may blame a function for the same growth, which counts once. */
+static amount already_counted(const struct judgement *judgement, const struct outcome *outcome,
+                              uint32_t function)
+{
+    amount most = 0;
+    for (const struct outcome *other = judgement->outcomes.items; other < outcome; other++)
+        vec_each(culprit, &other->culprits)
+            if (other->comparison == outcome->comparison && other->event == outcome->event &&
+                culprit->function == function && culprit->delta > most)
+                most = culprit->delta;
+    return most;
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    const struct suspect *a = left, *b = right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return strcmp(suspect_function(a)->name, suspect_function(b)->name);
+}
+
+/* Events differ in size, so a suspect weighs its share of the event's total. */
+static void gather_suspects(struct judgement *judgement, const struct study *study)
+{
+    vec_each(outcome, &judgement->outcomes) {
+        double total = 1;
+        vec_each(comparison, &study->comparisons)
+            total += __builtin_fabs((double)comparison->totals[outcome->event].after);
+        vec_each(culprit, &outcome->culprits) {
+            struct suspect *suspect = suspect_for(judgement, outcome, culprit);
+            amount more = culprit->delta - already_counted(judgement, outcome, culprit->function);
+            amount sum = suspect->deltas[outcome->event] += more > 0 ? more : 0;
+            if (outcome->event == suspect->outcome->event &&
+                culprit->delta > suspect->culprit->delta)
+                suspect->outcome = outcome, suspect->culprit = culprit;
+            if ((double)sum / total > suspect->weight)
+                suspect->weight = (double)sum / total;
+        }
+    }
+    vec_sort(&judgement->suspects, by_weight);
+}
+
+void judge(struct judgement *judgement, const struct study *study, const limits *list)
+{
+    vec_each(limit, list) {
+        bool applied = false;
+        struct error unknown = {0};
+        vec_each(comparison, &study->comparisons)
+            applied |= apply(judgement, study, comparison, limit, &unknown);
+        if (!applied)
+            strings_take(&judgement->problems,
+                         xformat("--limit=%s: %s", limit->text, unknown.message));
+    }
+    gather_suspects(judgement, study);
+}
+
+enum verdict judgement_verdict(const struct judgement *judgement)
+{
+    if (judgement->problems.count || !judgement->outcomes.count)
+        return VERDICT_INCOMPARABLE;
+    vec_each(outcome, &judgement->outcomes)
+        if (outcome->result == RESULT_EXCEEDED)
+            return VERDICT_FAIL;
+    return VERDICT_PASS;
+}
+
+void judgement_free(struct judgement *judgement)
+{
+    vec_each(outcome, &judgement->outcomes)
+        culprits_free(&outcome->culprits);
+    vec_each(suspect, &judgement->suspects)
+        free(suspect->deltas);
+    vec_free(&judgement->outcomes);
+    vec_free(&judgement->suspects);
+    strings_free(&judgement->problems);
+    strings_free(&judgement->notes);
+}

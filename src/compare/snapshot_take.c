@@ -1,0 +1,163 @@
+#include "compare/snapshot.h"
+
+#include "analysis/graph.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "compare/identity.h"
+
+/* A copy of the profile's functions in which the compiler's clones and parts of a function have
+ * its name, so that a graph makes one node of them. */
+static struct function *with_stable_names(struct profile *profile)
+{
+    size_t count = profile->functions.count;
+    struct function *functions = xcalloc(count + 1, sizeof *functions);
+    autofree uint32_t *stable = xcalloc(profile->names.texts.count, sizeof *stable);
+    /* (object, name) -> file. A part may begin with code that was inlined from another file. */
+    autorows struct rows homes = ROWS(uint32_t[2], 2);
+    for (size_t i = 0; i < count; i++) {
+        struct function *function = &functions[i];
+        *function = *profile_function(profile, i);
+        uint32_t raw = function->base;
+        if (!stable[raw]) {
+            autofree char *name = stable_name(profile_name(profile, raw));
+            stable[raw] = names_put_text(&profile->names, name);
+        }
+        function->base = stable[raw];
+        if (function->base == raw) {
+            uint32_t row = rows_put(&homes, (uint32_t[]){function->object, raw});
+            uint64_t *home = rows_values(&homes, row);
+            home[1] += !home[1] || home[0] != function->file;
+            home[0] = function->file;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t raw = profile_function(profile, i)->base;
+        if (raw == functions[i].base || !is_split_part(profile_name(profile, raw)))
+            continue;
+        uint32_t row = rows_find(&homes, (uint32_t[]){functions[i].object, functions[i].base});
+        if (row != NO_ROW && rows_values(&homes, row)[1] == 1)
+            functions[i].file = (uint32_t)rows_values(&homes, row)[0];
+    }
+    return functions;
+}
+
+static const char *known(const char *path)
+{
+    return text_equal(path, "???") ? "" : path;
+}
+
+static void add_cost(const event_set *events, amount *sum, const uint64_t *cost)
+{
+    for (size_t i = 0; i < events->count; i++)
+        sum[i] += cost_value(&events->items[i], cost[i]);
+}
+
+static size_t common_tail(const char *a, const char *b)
+{
+    size_t length = 0, left = strlen(a), right = strlen(b);
+    while (length < left && length < right && a[left - 1 - length] == b[right - 1 - length])
+        length++;
+    return length;
+}
+
+static int namesake_order(const struct snapshot_function *a, const struct snapshot_function *b)
+{
+    int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->object, b->object);
+}
+
+static int by_name_and_tail(const void *left, const void *right)
+{
+    const struct snapshot_function *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = namesake_order(a, b);
+    if (order)
+        return order;
+    size_t tail = common_tail(a->file, b->file), first = strlen(a->file), second = strlen(b->file);
+    return (first > tail ? (unsigned char)a->file[first - tail - 1] : 0) -
+           (second > tail ? (unsigned char)b->file[second - tail - 1] : 0);
+}
+
+static size_t shared_with(const struct snapshot_function *a, const struct snapshot_function *b)
+{
+    return namesake_order(a, b) || text_equal(a->file, b->file) ? 0 : common_tail(a->file, b->file);
+}
+
+/* Leaves of each file the shortest tail that no namesake's has, which drops the build directory. */
+static void shorten_files(struct snapshot *snapshot)
+{
+    VEC(struct snapshot_function *) sorted = {0};
+    vec_each(function, &snapshot->functions)
+        vec_push(&sorted, function);
+    vec_sort(&sorted, by_name_and_tail);
+    size_t with_previous = 0;
+    for (size_t i = 0; i < sorted.count; i++) {
+        struct snapshot_function *function = sorted.items[i];
+        size_t with_next = i + 1 < sorted.count ? shared_with(function, sorted.items[i + 1]) : 0;
+        size_t shared = with_next > with_previous ? with_next : with_previous;
+        const char *slash = memrchr(function->file, '/', strlen(function->file) - shared);
+        function->file = slash ? slash + 1 : function->file;
+        with_previous = with_next;
+    }
+    vec_free(&sorted);
+}
+
+static void add_functions(struct snapshot *snapshot, const struct graph *graph)
+{
+    vec_each(node, &graph->nodes) {
+        const char *object = known(node->object), *file = known(node->file);
+        struct snapshot_function *function =
+            snapshot_add_function(snapshot, node->name, path_basename(object), file);
+        function->library = is_library_code(node->name, object, file);
+        add_cost(graph->events, function->self, node->self);
+        add_cost(graph->events, function->inclusive, node->inclusive);
+    }
+    shorten_files(snapshot);
+}
+
+/* The jump into a part of the same function, or back from its cold part, is no call. */
+static bool stays_inside(const struct profile *profile, const struct call *call)
+{
+    uint32_t from = profile_function(profile, call->caller)->base;
+    uint32_t to = profile_function(profile, call->callee)->base;
+    return from != to &&
+           (is_split_part(profile_name(profile, to)) || is_cold_part(profile_name(profile, from)));
+}
+
+/* From the profile, since the graph caps the arcs of a cycle and blame needs their whole cost. */
+static void add_calls(struct snapshot *snapshot, const struct profile *profile,
+                      const uint32_t *node_of)
+{
+    autorows struct rows arcs = ROWS(struct call, 0);
+    for (size_t row = 0; row < profile->calls.count; row++) {
+        const struct call *call = rows_key(&profile->calls, row);
+        const uint64_t *values = rows_values(&profile->calls, row);
+        struct call arc = {node_of[call->caller], node_of[call->callee]};
+        if (arc.caller == arc.callee && stays_inside(profile, call))
+            continue;
+        uint32_t index = rows_put(&arcs, &arc);
+        if (index == snapshot->calls.count)
+            snapshot_add_call(snapshot, arc.caller, arc.callee);
+        add_cost(&profile->events, snapshot->calls.items[index].cost, values);
+        snapshot->calls.items[index].count += values[profile->events.count];
+        snapshot->functions.items[arc.callee].calls += values[profile->events.count];
+    }
+}
+
+bool snapshot_take(struct snapshot *snapshot, struct profile *profile, struct error *error)
+{
+    autostrings strings events = {0};
+    vec_each(event, &profile->events)
+        strings_take(&events, text_utf8(event->name));
+    *snapshot = snapshot_new(&events);
+    autofree struct function *functions = with_stable_names(profile);
+    struct profile renamed = *profile;
+    renamed.functions.keys = (char *)functions;
+    autograph struct graph graph = {0};
+    if (!graph_build(&graph, &renamed, FOLD_FUNCTIONS, error))
+        return false;
+    add_cost(&profile->events, snapshot->totals, profile->totals);
+    add_functions(snapshot, &graph);
+    add_calls(snapshot, profile, graph.node_of);
+    snapshot_settle(snapshot);
+    return true;
+}
