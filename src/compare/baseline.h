@@ -17,9 +17,6 @@ bool file_looks_like_json(const char *path);
 /* Fills in a recording that has only its label, which errors name. */
 bool baseline_read(const char *path, struct recording *recording, struct error *error);
 
-/* A new object: {"Ir": 1100}. */
-json_t *costs_json(const strings *events, const amount *costs);
-
 /* For the reader and the writer: how calls refer to each function. */
 void baseline_references(const struct snapshot *snapshot, strings *references);
 extern const char *const coverage_names[3];

@@ -63,7 +63,6 @@ static json_t *load(const char *path, const char *label, struct error *error)
     return document;
 }
 
-/* The inverse of json_exact. */
 static bool read_amount(const json_t *value, amount *result)
 {
     uint64_t magnitude;

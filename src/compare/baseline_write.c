@@ -2,7 +2,8 @@
 
 #include "compare/environment.h"
 #include "compare/identity.h"
-#include "table/table.h"
+
+#include <limits.h>
 
 const char *const coverage_names[] = {
     [EVERY_REASON] = "every reason", [CHOSEN_REASON] = "one reason", [NO_REASONS] = "whole"};
@@ -33,19 +34,32 @@ static void put(FILE *stream, const char *lead, json_t *value)
     json_decref(value);
 }
 
-static json_t *append_costs(json_t *list, const struct snapshot *snapshot, const amount *costs)
+/* From 2^63 on, where jansson's integers end, as a string. */
+static void put_amount(FILE *stream, const char *lead, amount value)
 {
-    for (size_t event = 0; event < snapshot->events.count; event++)
-        json_array_append_new(list, json_exact(costs[event]));
-    return list;
+    if (value >= INT64_MIN && value <= INT64_MAX)
+        fprintf(stream, "%s%lld", lead, (long long)value);
+    else
+        fprintf(stream, "%s\"%llu\"", lead,
+                value > UINT64_MAX ? ULLONG_MAX : (unsigned long long)value);
 }
 
-json_t *costs_json(const strings *events, const amount *costs)
+static void put_costs(FILE *stream, const char *lead, const struct snapshot *snapshot,
+                      const amount *costs)
 {
-    json_t *object = json_object();
-    for (size_t event = 0; event < events->count; event++)
-        json_object_set_new(object, events->items[event], json_exact(costs[event]));
-    return object;
+    for (size_t event = 0; event < snapshot->events.count; event++)
+        put_amount(stream, event ? ", " : lead, costs[event]);
+    fputc(']', stream);
+}
+
+static void put_by_event(FILE *stream, const char *lead, const struct snapshot *snapshot,
+                         const amount *costs)
+{
+    for (size_t event = 0; event < snapshot->events.count; event++) {
+        put(stream, event ? ", " : lead, json_string(snapshot->events.items[event]));
+        put_amount(stream, ": ", costs[event]);
+    }
+    fputc('}', stream);
 }
 
 static bool differ(const struct snapshot *snapshot, const amount *costs, const amount *others)
@@ -67,12 +81,12 @@ static void write_function(const struct snapshot *snapshot,
         put(stream, ", \"file\": ", json_string(function->file));
     if (!function->library)
         fputs(", \"own\": true", stream);
-    put(stream, ", \"calls\": ", json_exact(function->calls));
-    put(stream, ", \"self\": ", append_costs(json_array(), snapshot, function->self));
+    put_amount(stream, ", \"calls\": ", function->calls);
+    put_costs(stream, ", \"self\": [", snapshot, function->self);
     if (differ(snapshot, function->inclusive, function->self))
-        put(stream, ", \"inclusive\": ", append_costs(json_array(), snapshot, function->inclusive));
+        put_costs(stream, ", \"inclusive\": [", snapshot, function->inclusive);
     if (differ(snapshot, function->spread, NULL))
-        put(stream, ", \"spread\": ", append_costs(json_array(), snapshot, function->spread));
+        put_costs(stream, ", \"spread\": [", snapshot, function->spread);
 }
 
 static void write_objects(const struct snapshot *snapshot, FILE *stream)
@@ -94,8 +108,8 @@ static void write_objects(const struct snapshot *snapshot, FILE *stream)
             const struct snapshot_call *call = &snapshot->calls.items[next];
             put(stream, next == first ? ", \"callees\": {\n     " : ",\n     ",
                 json_string(references.items[call->callee]));
-            put(stream, ": ",
-                append_costs(json_pack("[o]", json_exact(call->count)), snapshot, call->cost));
+            put_amount(stream, ": [", call->count);
+            put_costs(stream, ", ", snapshot, call->cost);
         }
         fputs(next > first ? "}}" : "}", stream);
     }
@@ -107,11 +121,11 @@ static void write_phase(const struct phase *phase, FILE *stream)
     const struct snapshot *snapshot = &phase->snapshot;
     put(stream, "{\n  \"reason\": ", json_string(phase->reason));
     if (phase->per)
-        put(stream, ",\n  \"per\": ", json_exact(phase->per));
-    put(stream, ",\n  \"totals\": ", costs_json(&snapshot->events, snapshot->totals));
+        put_amount(stream, ",\n  \"per\": ", phase->per);
+    put_by_event(stream, ",\n  \"totals\": {", snapshot, snapshot->totals);
     if (phase->samples > 1) {
         put(stream, ",\n  \"samples\": ", json_integer(phase->samples));
-        put(stream, ",\n  \"spread\": ", costs_json(&snapshot->events, snapshot->spread));
+        put_by_event(stream, ",\n  \"spread\": {", snapshot, snapshot->spread);
     }
     fputs(",\n  \"objects\": {", stream);
     write_objects(snapshot, stream);

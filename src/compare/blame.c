@@ -8,6 +8,9 @@ enum {
     NEGLIGIBLE = 100,
 };
 
+/* Decides where nothing was passed, as in a cycle whose shares were set anew. */
+#define TIE_BREAK 1e-9
+
 /* Below the scope, a function counts by the part of its growth that came through the scope. */
 static void score_callees(const struct flow *flow, const bool *scope, double *scores)
 {
@@ -19,8 +22,10 @@ static void score_callees(const struct flow *flow, const bool *scope, double *sc
         double all = 0, through = 0;
         vec_each(link, &flow->nodes[at].in)
             if (flow->nodes[(*link)->caller].rank < rank) {
-                all += positive((*link)->passed);
-                through += positive((*link)->passed) * parts[(*link)->caller];
+                double weight =
+                    positive((*link)->passed) + TIE_BREAK * positive(edge_growth(*link));
+                all += weight;
+                through += weight * parts[(*link)->caller];
             }
         parts[at] = scope[at] ? 1 : all ? through / all : 0;
         scores[at] = positive(flow->nodes[at].own) * parts[at];

@@ -7,37 +7,9 @@ enum {
     NAME_WIDTH = 60
 };
 
-static const struct compared_function *function_at(const struct flow *flow, uint32_t node)
-{
-    return &flow->comparison->functions.items[node];
-}
-
 static struct grouped whole(double value)
 {
     return grouped(value < 1.8e19 ? (uint64_t)(positive(value) + 0.5) : UINT64_MAX);
-}
-
-/* By which factor its callers multiplied the function's work. */
-static double entry_growth(const struct node *node)
-{
-    double calls[2] = {0};
-    vec_each(link, &node->in) {
-        calls[BEFORE] += (*link)->calls[BEFORE];
-        calls[AFTER] += (*link)->calls[AFTER];
-    }
-    return calls[BEFORE] && calls[AFTER] ? calls[AFTER] / calls[BEFORE] : 1;
-}
-
-/* The same, with its calls of itself. */
-static double call_growth(const struct flow *flow, uint32_t at)
-{
-    vec_each(call, &flow->comparison->calls)
-        if (call->caller == at && call->callee == at) {
-            struct change calls = function_at(flow, at)->calls;
-            amount before = scaled_before(flow->comparison, calls);
-            return before && calls.after ? (double)calls.after / (double)before : 1;
-        }
-    return entry_growth(&flow->nodes[at]);
 }
 
 /* A stub in the procedure linkage table stands for the function that it jumps to. */
@@ -46,16 +18,16 @@ static uint32_t past_stub(const struct flow *flow, uint32_t node)
     const struct edge *only = NULL;
     vec_each(link, &flow->nodes[node].out)
         if ((*link)->cost[AFTER] >
-            0.5 * (double)function_at(flow, node)->inclusive[flow->event].after)
+            0.5 * (double)flow_function(flow, node)->inclusive[flow->event].after)
             only = *link;
-    return only && name_is_unknown(function_at(flow, node)->name) ? only->callee : node;
+    return only && name_is_unknown(flow_function(flow, node)->name) ? only->callee : node;
 }
 
 static void blame_call(const struct flow *flow, const struct edge *edge, double volume,
                        struct culprit *culprit)
 {
     culprit->callee = past_stub(flow, edge->callee);
-    autofree char *valid = text_utf8(function_at(flow, culprit->callee)->name);
+    autofree char *valid = text_utf8(flow_function(flow, culprit->callee)->name);
     autofree char *name = name_shorten(valid, NAME_WIDTH);
     const char *scaled = flow->comparison->per[BEFORE] != flow->comparison->per[AFTER]
                              ? " for as many requests"
@@ -83,7 +55,7 @@ static void blame_call(const struct flow *flow, const struct edge *edge, double 
 
 static void blame_self(const struct flow *flow, double volume, struct culprit *culprit)
 {
-    const struct compared_function *function = function_at(flow, culprit->function);
+    const struct compared_function *function = flow_function(flow, culprit->function);
     struct change self = function->self[flow->event];
     const char *event = flow->comparison->events.items[flow->event];
     double before = (double)scaled_before(flow->comparison, self), after = (double)self.after;
@@ -98,7 +70,7 @@ static void blame_self(const struct flow *flow, double volume, struct culprit *c
 
 static void blame_count(const struct flow *flow, enum cause cause, struct culprit *culprit)
 {
-    struct change calls = function_at(flow, culprit->function)->calls;
+    struct change calls = flow_function(flow, culprit->function)->calls;
     culprit->cause = cause;
     culprit->explanation = xformat("%s: %s calls, up from %s",
                                    cause == CAUSE_MORE_RUNS ? "runs more often" : "recurses more",
@@ -111,7 +83,7 @@ static void blame_count(const struct flow *flow, enum cause cause, struct culpri
 static void find_cause(const struct flow *flow, struct culprit *culprit)
 {
     const struct node *node = &flow->nodes[culprit->function];
-    const struct compared_function *function = function_at(flow, culprit->function);
+    const struct compared_function *function = flow_function(flow, culprit->function);
     double volume = call_growth(flow, culprit->function);
     double before = (double)scaled_before(flow->comparison, function->self[flow->event]);
     double own_work = (double)function->self[flow->event].after - before * volume, most = 0;
@@ -161,7 +133,7 @@ static void find_path(const struct flow *flow, struct culprit *culprit)
         vec_push(&upwards, at);
     /* The loader and the C runtime are above everything, and say nothing. */
     size_t length = upwards.count;
-    while (length > 0 && function_at(flow, upwards.items[length - 1])->library)
+    while (length > 0 && flow_function(flow, upwards.items[length - 1])->library)
         length--;
     for (size_t i = length ? length : upwards.count; i-- > 0;)
         vec_push(&culprit->path, upwards.items[i]);

@@ -35,6 +35,7 @@ struct node {
     bool passive;
     /* It costs other callers what it did, so the one that pays more asks for more. */
     bool proven_unchanged;
+    bool calls_itself;
     /* Its place in `order`. */
     uint32_t rank;
     double own;
@@ -58,9 +59,33 @@ void flow_build(struct flow *flow, const struct comparison *comparison, size_t e
 void flow_solve(struct flow *flow);
 void flow_free(struct flow *flow);
 
-/* Lists the passive nodes, callers first, with those that call each other in a cycle together.
- * group[node] is the same within such a cycle, and NO_NODE for the others. Returns the count. */
-size_t flow_passive_groups(const struct flow *flow, uint32_t *list, uint32_t *group);
+/* Nodes that all call each other, directly or not; or one node that is in no cycle. */
+struct group {
+    const uint32_t *members;
+    size_t count;
+    /* For each node of the flow. Equal within a group. */
+    const uint32_t *leader_of;
+};
+
+/* Callees first. With `passive_only`, as if there were no other nodes. */
+void flow_each_group(struct flow *flow, bool passive_only,
+                     void (*visit)(struct flow *flow, const struct group *group));
+/* Shares out anew what the members of a cycle own, if their calls of each other changed. */
+void flow_settle_cycle(struct flow *flow, const struct group *group);
+
+/* By which factor the function's calls grew: from other functions, or with those from itself. */
+double entry_growth(const struct node *node);
+double call_growth(const struct flow *flow, uint32_t node);
+
+static inline const struct compared_function *flow_function(const struct flow *flow, uint32_t node)
+{
+    return &flow->comparison->functions.items[node];
+}
+
+static inline bool in_group(const struct group *group, uint32_t node)
+{
+    return group->leader_of[node] == *group->members;
+}
 
 static inline double edge_growth(const struct edge *edge)
 {

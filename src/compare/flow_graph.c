@@ -27,6 +27,7 @@ static void add_edges(struct flow *flow)
     const struct comparison *comparison = flow->comparison;
     autofree struct change *uncalled = xcalloc(flow->root + 1, sizeof *uncalled);
     vec_each(call, &comparison->calls) {
+        flow->nodes[call->caller].calls_itself |= call->caller == call->callee;
         if (call->caller == call->callee)
             continue;
         struct change cost = call->cost[flow->event];
@@ -94,27 +95,52 @@ static void order_nodes(const struct flow *flow, bool passive_only, node_list *o
 }
 
 /* Kosaraju's algorithm. */
-size_t flow_passive_groups(const struct flow *flow, uint32_t *list, uint32_t *group)
+void flow_each_group(struct flow *flow, bool passive_only,
+                     void (*visit)(struct flow *flow, const struct group *group))
 {
     node_list order = {0};
-    order_nodes(flow, true, &order);
+    order_nodes(flow, passive_only, &order);
+    autofree uint32_t *list = xcalloc(flow->root + 1, sizeof *list);
+    autofree uint32_t *leader_of = xcalloc(flow->root + 1, sizeof *leader_of);
     for (uint32_t i = 0; i <= flow->root; i++)
-        group[i] = NO_NODE;
+        leader_of[i] = NO_NODE;
     size_t count = 0;
     vec_each(leader, &order) {
-        if (group[*leader] != NO_NODE)
-            continue;
         size_t next = count;
-        group[list[count++] = *leader] = *leader;
+        if (leader_of[*leader] == NO_NODE)
+            leader_of[list[count++] = *leader] = *leader;
         for (; next < count; next++)
             vec_each(edge, &flow->nodes[list[next]].in) {
                 uint32_t caller = (*edge)->caller;
-                if (flow->nodes[caller].passive && group[caller] == NO_NODE)
-                    group[list[count++] = caller] = *leader;
+                if ((!passive_only || flow->nodes[caller].passive) && leader_of[caller] == NO_NODE)
+                    leader_of[list[count++] = caller] = *leader;
             }
     }
+    for (size_t start = count, end = count; start-- > 0;)
+        if (leader_of[list[start]] == list[start]) {
+            visit(flow, &(struct group){list + start, end - start, leader_of});
+            end = start;
+        }
     vec_free(&order);
-    return count;
+}
+
+double entry_growth(const struct node *node)
+{
+    double calls[2] = {0};
+    vec_each(link, &node->in) {
+        calls[BEFORE] += (*link)->calls[BEFORE];
+        calls[AFTER] += (*link)->calls[AFTER];
+    }
+    return calls[BEFORE] && calls[AFTER] ? calls[AFTER] / calls[BEFORE] : 1;
+}
+
+double call_growth(const struct flow *flow, uint32_t node)
+{
+    if (!flow->nodes[node].calls_itself)
+        return entry_growth(&flow->nodes[node]);
+    struct change calls = flow_function(flow, node)->calls;
+    amount before = scaled_before(flow->comparison, calls);
+    return before && calls.after ? (double)calls.after / (double)before : 1;
 }
 
 static bool is_own_code(const struct flow *flow, uint32_t node)

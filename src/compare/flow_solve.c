@@ -5,18 +5,13 @@ enum {
     SWEEPS_MAX = 64
 };
 
-static const struct compared_function *function_of(const struct flow *flow, uint32_t node)
-{
-    return &flow->comparison->functions.items[node];
-}
-
 /* The call of main, of a thread's routine or of a constructor: no own code decides on it. */
 static bool starts_own_code(const struct flow *flow, const struct edge *edge)
 {
     if (edge->caller == flow->root)
         return true;
-    return flow->nodes[edge->caller].outer && function_of(flow, edge->caller)->library &&
-           !function_of(flow, edge->callee)->library;
+    return flow->nodes[edge->caller].outer && flow_function(flow, edge->caller)->library &&
+           !flow_function(flow, edge->callee)->library;
 }
 
 static double cost_per_call(const struct edge *edge, enum side side)
@@ -33,7 +28,7 @@ static bool calls_cost_alike(const struct edge *edge, enum side side)
 /* One added call with a large argument raises the average without any change in the callee. */
 static bool adds_one_call(const struct flow *flow, const struct edge *edge)
 {
-    struct change entered = function_of(flow, edge->caller)->calls;
+    struct change entered = flow_function(flow, edge->caller)->calls;
     return entered.before == entered.after &&
            flow->nodes[edge->caller].rank < flow->nodes[edge->callee].rank &&
            same(edge->calls[AFTER] - edge->calls[BEFORE], (double)entered.after) &&
@@ -95,7 +90,7 @@ static bool is_proven_unchanged(const struct node *node)
 
 static void choose_passive(struct flow *flow, uint32_t at)
 {
-    const struct compared_function *function = function_of(flow, at);
+    const struct compared_function *function = flow_function(flow, at);
     struct node *node = &flow->nodes[at];
     bool one_sided = !function->in[BEFORE] || !function->in[AFTER];
     if (function->library) {
@@ -140,16 +135,17 @@ static double claim(const struct edge *edge, int measure, double sign)
 }
 
 /* Passive functions keep nothing: their callers pass them only what active ones below take. */
-static void hand_up(struct flow *flow, const uint32_t *members, size_t count, const uint32_t *group)
+static void hand_up(struct flow *flow, const struct group *group)
 {
     double through = 0;
     VEC(struct edge *) entries = {0};
-    for (const uint32_t *member = members; member < members + count; member++) {
+    for (const uint32_t *member = group->members; member < group->members + group->count;
+         member++) {
         vec_each(link, &flow->nodes[*member].out)
-            if (group[(*link)->callee] != group[*member])
+            if (!in_group(group, (*link)->callee))
                 through += (*link)->passed + (*link)->moved;
         vec_each(link, &flow->nodes[*member].in)
-            if (group[(*link)->caller] != group[*member])
+            if (!in_group(group, (*link)->caller))
                 vec_push(&entries, *link);
     }
     vec_each(entry, &entries)
@@ -162,19 +158,6 @@ static void hand_up(struct flow *flow, const uint32_t *members, size_t count, co
     vec_each(entry, &entries)
         (*entry)->passed = claims ? through * claim(*entry, measure, sign) / claims : 0;
     vec_free(&entries);
-}
-
-static void hand_up_all(struct flow *flow)
-{
-    autofree uint32_t *list = xcalloc(flow->root + 1, sizeof *list);
-    autofree uint32_t *group = xcalloc(flow->root + 1, sizeof *group);
-    for (size_t end = flow_passive_groups(flow, list, group); end > 0;) {
-        size_t start = end - 1;
-        while (start > 0 && group[list[start - 1]] == group[list[start]])
-            start--;
-        hand_up(flow, list + start, end - start, group);
-        end = start;
-    }
 }
 
 /* Work that went from a function to its caller or its callee is a gain and an equal loss. */
@@ -203,7 +186,7 @@ void flow_solve(struct flow *flow)
     }
     for (uint32_t i = 0; i < flow->root; i++)
         choose_passive(flow, i);
-    hand_up_all(flow);
+    flow_each_group(flow, true, hand_up);
     vec_each(edge, &flow->edges) {
         flow->nodes[edge->caller].own -= edge->passed + edge->moved;
         flow->nodes[edge->callee].own += edge->passed + edge->moved;
@@ -211,5 +194,6 @@ void flow_solve(struct flow *flow)
     for (uint32_t i = 0; i <= flow->root; i++)
         if (flow->nodes[i].passive || i == flow->root)
             flow->nodes[i].own = 0;
+    flow_each_group(flow, false, flow_settle_cycle);
     cancel_moves(flow);
 }

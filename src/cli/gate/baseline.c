@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/gate/destination.h"
+#include "cli/gate/documents.h"
 #include "cli/gate/load.h"
 #include "cli/message.h"
 #include "table/table.h"

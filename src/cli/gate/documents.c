@@ -7,6 +7,14 @@ json_t *function_json(const char *name, const char *file, const char *object)
     return json_pack("{s:s, s:s, s:s}", "name", name, "file", file, "object", object);
 }
 
+json_t *costs_json(const strings *events, const amount *costs)
+{
+    json_t *object = json_object();
+    for (size_t event = 0; event < events->count; event++)
+        json_object_set_new(object, events->items[event], json_exact(costs[event]));
+    return object;
+}
+
 json_t *change_json(const struct comparison *comparison, struct change change)
 {
     return json_pack("{s:o, s:o, s:o}", "before", json_exact(change.before), "after",

@@ -7,6 +7,8 @@
 
 /* {"name": ..., "file": ..., "object": ...} */
 json_t *function_json(const char *name, const char *file, const char *object);
+/* {"Ir": 1100} */
+json_t *costs_json(const strings *events, const amount *costs);
 /* {"before": 1, "after": 3, "delta": 2} */
 json_t *change_json(const struct comparison *comparison, struct change change);
 /* The same for each event: {"before": {"Ir": 1}, ...} */

@@ -5,7 +5,6 @@
 #include "cli/gate/documents.h"
 #include "cli/gate/load.h"
 #include "cli/message.h"
-#include "compare/baseline.h"
 #include "compare/noise.h"
 
 enum {
