@@ -1,5 +1,7 @@
 #include "analysis/inclusive.h"
 
+#include "base/text.h"
+
 #define AMBIGUOUS UINT64_MAX
 
 static bool *find_bodies(const struct profile *profile)
@@ -37,6 +39,24 @@ static uint32_t *resolve_callees(const struct profile *profile)
     return meant;
 }
 
+/* Cachegrind lists a function again under each file that was inlined into it. All its pieces stand
+ * for the costliest. */
+static void join_pieces(const struct profile *profile, uint32_t *meant)
+{
+    vec_each(part, &profile->parts)
+        if (!text_after(part->creator, CACHEGRIND))
+            return;
+    autofree uint32_t *best = xcalloc(profile->names.texts.count, sizeof *best);
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        uint32_t *known = &best[profile_function(profile, i)->name];
+        if (!*known ||
+            *rows_values(&profile->functions, i) > *rows_values(&profile->functions, *known - 1))
+            *known = i + 1;
+    }
+    for (size_t i = 0; i < profile->functions.count; i++)
+        meant[i] = best[profile_function(profile, i)->name] - 1;
+}
+
 static struct function folded(const struct function *function, enum fold fold)
 {
     if (fold == FOLD_FILES)
@@ -51,6 +71,8 @@ static void make_nodes(struct graph *graph, enum fold fold)
     const struct profile *profile = graph->profile;
     size_t count = profile->functions.count, width = profile->events.count;
     autofree uint32_t *meant = resolve_callees(profile);
+    if (fold == FOLD_FUNCTIONS)
+        join_pieces(profile, meant);
     autorows struct rows keys = ROWS(struct function, 0);
     graph->node_of = xcalloc(count + 1, sizeof *graph->node_of);
     vec_reserve(&graph->nodes, count);

@@ -21,3 +21,8 @@ libcore_a_SOURCES += \
 	src/analysis/name.h \
 	src/analysis/source.c \
 	src/analysis/source.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/name_test
+tests_unit_name_test_LDADD = $(UNIT_LIBS)
+endif

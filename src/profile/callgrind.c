@@ -210,6 +210,7 @@ static bool read_calls(struct parser *parser, struct span line)
         !read_position(parser, &line, position, true))
         return false;
     parser->next = NEXT_IS_CALL;
+    parser->has_calls = true;
     uint32_t object = callee->object == NO_ROW ? parser->object : callee->object;
     uint32_t file = callee->file == NO_ROW ? parser->file : callee->file;
     callee->object = callee->file = NO_ROW;

@@ -61,7 +61,9 @@ struct parser {
 
     /* The part: the profile's last. */
     unsigned headers_seen;
-    bool has_body, has_summary, ends_with_summary, needs_totals;
+    bool has_body, has_calls, needs_totals;
+    /* A summary follows the costs; and one must, since this is Cachegrind's header. */
+    bool has_summary, ends_with_summary;
     /* Its reason is not the one that is wanted. */
     bool skipping;
     bool reason_is_stated;

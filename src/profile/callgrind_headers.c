@@ -154,7 +154,7 @@ static bool read_event(struct parser *parser, char *value)
 static bool read_summary(struct parser *parser, char *value)
 {
     (void)value;
-    parser->has_summary = true;
+    parser->has_summary = parser->has_body;
     return true;
 }
 
@@ -278,7 +278,7 @@ static bool check_part(struct parser *parser)
         return check_totals(parser);
     if (parser->needs_totals)
         return reading_incomplete(parser->reading, "it ends without a totals: line");
-    if (parser->ends_with_summary && !parser->has_summary)
+    if (parser->ends_with_summary && !parser->has_summary && !parser->has_calls && parser->has_body)
         return reading_incomplete(parser->reading, "it ends without a summary: line");
     return true;
 }
@@ -335,6 +335,10 @@ bool end_file(struct parser *parser)
                                       : "not a profile: it has no events: line");
     if (!check_part(parser))
         return false;
+    struct part *part = current_part(parser);
+    if (!*part->creator && *part->command && (parser->ends_with_summary || parser->has_summary) &&
+        !parser->has_calls)
+        replace_text(&part->creator, CACHEGRIND);
     if (is_dropped(parser))
         drop_part(parser, parser->profile->parts.count - 1);
     if (parser->profile->parts.count > parser->first_part)

@@ -19,3 +19,8 @@ libcore_a_SOURCES += \
 	src/profile/write.h \
 	src/profile/write_headers.c \
 	src/profile/write_headers.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/profile_test
+tests_unit_profile_test_LDADD = $(UNIT_LIBS)
+endif

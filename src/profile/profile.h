@@ -56,6 +56,9 @@ enum {
     JUMP_COUNTERS
 };
 
+/* The creator of a file that has Cachegrind's shape; it names none itself. */
+#define CACHEGRIND "cachegrind"
+
 /* One dump. Most files hold one. No text is NULL. */
 struct part {
     char *path, *creator, *command;

@@ -11,3 +11,8 @@ libcore_a_SOURCES += \
 	src/table/number.c \
 	src/table/table.c src/table/table.h \
 	src/table/text.c
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/table_test
+tests_unit_table_test_LDADD = $(UNIT_LIBS)
+endif

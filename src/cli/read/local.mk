@@ -16,3 +16,5 @@ cgctl_SOURCES += \
 	src/cli/read/report_rows.c \
 	src/cli/read/summary.c \
 	src/cli/read/summary.h
+
+dist_man_MANS += man/cgctl-report.1

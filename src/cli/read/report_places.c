@@ -76,7 +76,11 @@ static void sum_lines(const struct report *report, const struct line_costs *cost
         cost_add_saturating(events, values + width, line->self);
         cost_add_saturating(events, values + width, line->called);
         cost_cap(events, values + width, report->profile.totals);
-        if (row == before || line->self[0] > costs->lines.items[*owner].self[0])
+        const struct line_cost *best = &costs->lines.items[*owner];
+        const struct node *nodes = report->graph.nodes.items;
+        if (row == before || line->self[0] > best->self[0] ||
+            (line->self[0] == best->self[0] &&
+             node_compare(&nodes[line->node], &nodes[best->node]) < 0))
             *owner = i;
     }
 }
