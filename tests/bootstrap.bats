@@ -54,6 +54,14 @@ tally() {
     [[ ! -e calls ]]
 }
 
+@test "another system gets the list of packages" {
+    ln -s "$(command -v dirname)" "$(command -v fold)" "$(command -v sed)" bin
+    run -0 env PATH="$PWD/bin" "$BASH" "$ROOT/tools/install-packages" build
+    assert_output --partial 'nothing is installed'
+    assert_output --partial libjansson-dev
+    refute_output --partial chromium
+}
+
 @test "tests are counted as passed, failed and skipped" {
     assert_equal "$(tally tap sh -c 'printf "1..4\nok 1\nok 2\nnot ok 3\nok 4 # skip x\n"; exit 1')" \
         '2 1 1'

@@ -15,3 +15,9 @@ cgctl_symbols_SOURCES = \
 	src/symbols/search.c src/symbols/search.h
 cgctl_symbols_CFLAGS = $(AM_CFLAGS) $(WERROR) $(LIBDW_CFLAGS)
 cgctl_symbols_LDADD = libcore.a $(LIBDW_LIBS) $(LIBIBERTY_LIBS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/lookup_test
+tests_unit_lookup_test_SOURCES = tests/unit/lookup_test.c
+tests_unit_lookup_test_LDADD = $(UNIT_LIBS)
+endif

@@ -62,6 +62,8 @@ does_its_job() {
     step sh -c 'echo sort >requests'
     cd clone
     step autoreconf -fi
+    run ! as_user env PKG_CONFIG_LIBDIR="$WORK/tmp" ./configure
+    assert_output --partial 'popt is missing: install libpopt-dev'
     step ./configure --prefix="$WORK/prefix" "${FAST[@]}"
     step make -j2 install
     run -0 as_user git status --porcelain
