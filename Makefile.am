@@ -22,7 +22,7 @@ BUILT_SOURCES =
 CLEANFILES =
 dist_man_MANS =
 EXTRA_DIST = LICENSE bootstrap packages.txt .ci/run .clang-format .clang-tidy \
-	bench debian examples tests tools
+	bench debian docs examples tests tools
 
 UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
 
