@@ -92,6 +92,11 @@ static inline double edge_growth(const struct edge *edge)
     return edge->cost[AFTER] - edge->cost[BEFORE];
 }
 
+static inline double cost_per_call(const struct edge *edge, enum side side)
+{
+    return edge->cost[side] / edge->calls[side];
+}
+
 /* The growth that nothing at or below the callee answers for. */
 static inline double edge_retained(const struct edge *edge)
 {

@@ -15,21 +15,24 @@ static struct evidence weigh(const struct flow *flow, const struct group *group,
 {
     struct change self = flow_function(flow, at)->self[flow->event];
     double volume = call_growth(flow, at), before = (double)scaled_before(flow->comparison, self);
-    double excess = (double)self.after - before * volume;
+    double excess = (double)self.after - before * volume, doubtful = 0;
     vec_each(link, &flow->nodes[at].out) {
         const struct edge *edge = *link;
         before += edge->cost[BEFORE];
-        if (in_group(group, edge->callee) && !edge->shifted && !flow->nodes[edge->callee].passive &&
-            edge->calls[AFTER])
-            excess +=
-                least(1 - edge->calls[BEFORE] * volume / edge->calls[AFTER], 1) * edge->cost[AFTER];
-        else
+        if (!in_group(group, edge->callee) || edge->shifted || flow->nodes[edge->callee].passive ||
+            !edge->calls[BEFORE] || !edge->calls[AFTER]) {
             excess += edge_retained(edge) - edge->cost[BEFORE] * (volume - 1);
+            continue;
+        }
+        double added = edge->calls[AFTER] - edge->calls[BEFORE] * volume;
+        excess += added * cost_per_call(edge, AFTER);
+        /* A mere shift in the mix of its calls looks the same, so this counts half. */
+        doubtful += positive(added) * cost_per_call(edge, AFTER) / 2;
     }
     double entries = entry_growth(&flow->nodes[at]);
     excess = positive(excess + before * (volume - entries));
-    double explained = before * __builtin_fabs(entries - 1);
-    return (struct evidence){at, least(excess, pool), excess ? excess / (excess + explained) : 0};
+    double sure = positive(excess - doubtful), explained = before * __builtin_fabs(entries - 1);
+    return (struct evidence){at, least(excess, pool), explained ? sure / (sure + explained) : 1};
 }
 
 static int by_certainty(const void *left, const void *right)

@@ -14,11 +14,6 @@ static bool starts_own_code(const struct flow *flow, const struct edge *edge)
            !flow_function(flow, edge->callee)->library;
 }
 
-static double cost_per_call(const struct edge *edge, enum side side)
-{
-    return edge->cost[side] / edge->calls[side];
-}
-
 static bool calls_cost_alike(const struct edge *edge, enum side side)
 {
     double each = cost_per_call(edge, side);

@@ -50,7 +50,10 @@ static bool examine(struct check *check, struct error *error)
 {
     struct study *study = &check->study;
     struct judgement *judgement = &check->judgement;
-    if (!study_load(study, check->arguments, error))
+    autostrings strings events = {0};
+    vec_each(limit, &check->limits)
+        strings_add(&events, limit->event ? limit->event : "");
+    if (!study_load(study, check->arguments, &events, error))
         return false;
     for (enum side side = BEFORE; side <= AFTER; side++) {
         strings_add_new(&judgement->problems, &study->sides[side].problems);
@@ -58,10 +61,7 @@ static bool examine(struct check *check, struct error *error)
     }
     if (!study->sides[BEFORE].phases.count || !study->sides[AFTER].phases.count)
         return true;
-    autostrings strings events = {0};
     autostrings strings differences = {0};
-    vec_each(limit, &check->limits)
-        strings_add(&events, limit->event ? limit->event : "");
     if (!study_prepare(study, check->arguments, &events, false, &differences, error))
         return false;
     strings_add_new(&judgement->problems, &study->mismatches);

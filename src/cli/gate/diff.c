@@ -83,7 +83,7 @@ static bool write_result(const void *result, enum result_format format, FILE *st
 static bool compare(struct diff *diff, struct error *error)
 {
     struct study *study = &diff->study;
-    if (!check_operands(diff->arguments, error) || !study_load(study, diff->arguments, error))
+    if (!check_operands(diff->arguments, error) || !study_load(study, diff->arguments, NULL, error))
         return false;
     for (enum side side = BEFORE; side <= AFTER; side++) {
         strings_add_new(&diff->notes, &study->sides[side].problems);

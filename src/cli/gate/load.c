@@ -73,6 +73,22 @@ static void note_profile(struct recording *about, const struct input *input,
         strings_add(&about->problems, incomplete);
 }
 
+/* Most gates need one event of many, and each costs time. A name that is no measured event may be
+ * a formula of any others. Only Callgrind's first event is sure to be the other side's too. */
+static void keep_events(struct profile *profile, const strings *names)
+{
+    autostrings strings kept = {0};
+    strings_add(&kept, "Ir");
+    vec_each(name, names) {
+        if (**name && event_find(&profile->events, *name) == NO_EVENT)
+            return;
+        strings_add(&kept, *name);
+    }
+    struct error ignored;
+    if (event_find(&profile->events, "Ir") == 0)
+        profile_share_events(profile, &kept, &ignored);
+}
+
 static bool same_events(const strings *a, const strings *b)
 {
     for (size_t i = 0; i < a->count && a->count == b->count; i++)
@@ -82,7 +98,7 @@ static bool same_events(const strings *a, const strings *b)
 }
 
 bool samples_load(struct samples *samples, const struct input *input, const char *reason,
-                  struct recording *about, struct error *error)
+                  const strings *events, struct recording *about, struct error *error)
 {
     *samples = (struct samples){0};
     struct slice slice = {.reason = has_reasons(input) ? reason : NULL};
@@ -92,6 +108,8 @@ bool samples_load(struct samples *samples, const struct input *input, const char
             return input->samples > 1 && fail_in(error, "sample %u of '%s'", slice.sample, reason);
         note_profile(about, input, &profile);
         samples->per = input_requests(input, &profile);
+        if (events)
+            keep_events(&profile, events);
         struct snapshot snapshot;
         bool taken = snapshot_take(&snapshot, &profile, error);
         vec_push(&samples->snapshots, snapshot);
@@ -114,10 +132,10 @@ void samples_free(struct samples *samples)
 }
 
 static bool load_phase(struct recording *recording, const struct input *input, const char *reason,
-                       struct error *error)
+                       const strings *events, struct error *error)
 {
     __attribute__((cleanup(samples_free))) struct samples samples = {0};
-    if (!samples_load(&samples, input, reason, recording, error))
+    if (!samples_load(&samples, input, reason, events, recording, error))
         return false;
     struct snapshot *median = samples.snapshots.items;
     if (samples.snapshots.count > 1) {
@@ -216,7 +234,7 @@ static bool load_input(struct job *job)
     autostrings strings reasons = {0};
     input_reasons(&job->input, &reasons);
     vec_each(reason, &reasons)
-        if (!load_phase(recording, &job->input, *reason, &job->error))
+        if (!load_phase(recording, &job->input, *reason, job->options->events, &job->error))
             return false;
     return true;
 }

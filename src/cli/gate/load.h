@@ -12,6 +12,8 @@ struct load_options {
     bool partial;
     /* The status, beside 0, with which the program has done its job. */
     uint64_t success;
+    /* If set, no other events are needed, so that they may be left out; "" is the first. */
+    const strings *events;
 };
 
 bool load_options_parse(const struct arguments *arguments, struct load_options *options,
@@ -34,7 +36,7 @@ struct samples {
 };
 
 /* Each sample of one of those reasons. What the profiles say beyond their counts goes to `about`.
- * Free the samples either way. */
+ * `events` is as in load_options. Free the samples either way. */
 bool samples_load(struct samples *samples, const struct input *input, const char *reason,
-                  struct recording *about, struct error *error);
+                  const strings *events, struct recording *about, struct error *error);
 void samples_free(struct samples *samples);

@@ -14,15 +14,20 @@ bool check_operands(const struct arguments *arguments, struct error *error)
     return false;
 }
 
-bool study_load(struct study *study, const struct arguments *arguments, struct error *error)
+bool study_load(struct study *study, const struct arguments *arguments, const strings *needed,
+                struct error *error)
 {
     autostrings strings operands = {0};
     strings_add(&operands, arguments->operands.items[0]);
     strings_add(&operands,
                 arguments->operands.count > 1 ? arguments->operands.items[1] : LATEST_RUN);
     struct load_options options;
-    return load_options_parse(arguments, &options, error) &&
-           recordings_load(study->sides, &operands, &options, error);
+    if (!load_options_parse(arguments, &options, error))
+        return false;
+    if (!option_given(arguments, "show") && !option_given(arguments, "sort") &&
+        !option_given(arguments, "define"))
+        options.events = needed;
+    return recordings_load(study->sides, &operands, &options, error);
 }
 
 /* A profile without costs, in which to look up events and formulas as other verbs do. */

@@ -4,8 +4,10 @@
 #include "cli/verb.h"
 #include "compare/study.h"
 
-/* Loads BEFORE and AFTER into the study's sides; AFTER defaults to the latest run. */
-bool study_load(struct study *study, const struct arguments *arguments, struct error *error);
+/* Loads BEFORE and AFTER into the study's sides; AFTER defaults to the latest run. With `needed`,
+ * other events may be left out unless an option names some. */
+bool study_load(struct study *study, const struct arguments *arguments, const strings *needed,
+                struct error *error);
 
 /* Compares the sides, of which at least one is not empty. The events are the first of --sort or
  * else of --show, then `needed`, then those of --show; without --show, all if `everything`.

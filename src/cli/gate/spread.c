@@ -43,7 +43,7 @@ static bool load_phase(struct repeated_phase *phase, const struct input *input, 
                        struct error *error)
 {
     autorecording struct recording about = {.label = xstrdup(input->label)};
-    if (!samples_load(&phase->samples, input, phase->reason, &about, error))
+    if (!samples_load(&phase->samples, input, phase->reason, NULL, &about, error))
         return false;
     const struct snapshot *samples = phase->samples.snapshots.items;
     phase->event = event ? event_place(&samples->events, event) : 0;
