@@ -1,0 +1,96 @@
+#include "cli/export/diff_page.h"
+
+#include "base/text.h"
+#include "cli/export/describe.h"
+#include "cli/gate/prepare.h"
+#include "cli/gate/verdict.h"
+#include "cli/read/options.h"
+#include "export/html_diff.h"
+
+struct after {
+    const struct arguments *arguments;
+    struct input input;
+    bool readable;
+};
+
+static bool load_after(const void *context, const struct comparison *comparison,
+                       struct profile *profile)
+{
+    const struct after *after = context;
+    struct error ignored;
+    autostrings strings definitions = {0};
+    option_texts(after->arguments, "define", &definitions);
+    bool loaded = after->readable &&
+                  input_load(&after->input, &(struct slice){.reason = comparison->reason}, profile,
+                             &ignored) &&
+                  metrics_define(profile, &definitions, &ignored);
+    metrics derived = {0};
+    vec_each(event, &comparison->events)
+        loaded = loaded && metrics_find(profile, *event, &derived, &ignored);
+    metrics_free(&derived);
+    return loaded;
+}
+
+static void describe_limits(struct caption *caption, const struct judgement *judgement)
+{
+    strings_take(&caption->facts, verdict_summary(judgement));
+    vec_each(outcome, &judgement->outcomes)
+        if (outcome->result == RESULT_EXCEEDED)
+            strings_take(&caption->warnings, outcome_sentence(outcome));
+    strings_add_new(&caption->warnings, &judgement->problems);
+    strings_add_new(&caption->warnings, &judgement->notes);
+}
+
+static void describe_study(struct caption *caption, const struct study *study, bool canonical)
+{
+    const char *before = study->sides[BEFORE].label, *after = study->sides[AFTER].label;
+    caption->title = canonical || !before || !after ? xstrdup("before → after")
+                                                    : xformat("%s → %s", before, after);
+    for (enum side side = BEFORE; side <= AFTER; side++) {
+        strings_add_new(&caption->warnings, &study->sides[side].problems);
+        strings_add_new(&caption->warnings, &study->sides[side].caveats);
+    }
+    strings_add_new(&caption->warnings, &study->mismatches);
+    vec_each(comparison, &study->comparisons)
+        if (comparison->per[BEFORE] != comparison->per[AFTER])
+            strings_take(&caption->facts,
+                         xformat("%s: the earlier counts are scaled from %s requests to %s",
+                                 comparison->reason ? comparison->reason : "all",
+                                 grouped(comparison->per[BEFORE]).text,
+                                 grouped(comparison->per[AFTER]).text));
+}
+
+void diff_page_write(const struct arguments *arguments, const struct study *study,
+                     const struct judgement *judgement, const strings *notes, FILE *stream)
+{
+    bool canonical = option_given(arguments, "canonical");
+    struct caption caption = {0};
+    if (judgement)
+        describe_limits(&caption, judgement);
+    describe_study(&caption, study, canonical);
+    if (notes)
+        strings_add_new(&caption.warnings, notes);
+
+    /* AFTER may be a baseline, or gone by now; then there is merely no source. */
+    struct after after = {.arguments = arguments};
+    const strings *operands = &arguments->operands;
+    after.readable = input_open(&after.input, operands->items + 1, operands->count - 1, true,
+                                &(struct error){0}) &&
+                     input_can_read_again(&after.input);
+    autostrings strings directories = {0};
+    option_texts(arguments, "include", &directories);
+    struct html_diff diff = {
+        .study = study,
+        .judgement = judgement,
+        .verdict = judgement ? verdict_names[judgement_verdict(judgement)] : "",
+        .caption = &caption,
+        .source = {!option_given(arguments, "no-source"), &directories,
+                   canonical ? 0 : input_time(&after.input)},
+        .canonical = canonical,
+        .load_after = load_after,
+        .context = &after,
+    };
+    html_diff_write(&diff, stream);
+    input_free(&after.input);
+    caption_free(&caption);
+}

@@ -1,0 +1,13 @@
+/* The page of `diff` and `check`. */
+#pragma once
+
+#include "cli/verb.h"
+#include "compare/judgement.h"
+
+#include <stdio.h>
+
+/* Reads --no-source, --include, --canonical and --define from the arguments. `judgement` is NULL
+ * for diff. The page warns of all that the study and the judgement hold, and of `notes`, which may
+ * be NULL. The caller checks the stream. */
+void diff_page_write(const struct arguments *arguments, const struct study *study,
+                     const struct judgement *judgement, const strings *notes, FILE *stream);

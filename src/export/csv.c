@@ -1,0 +1,72 @@
+/* A row for each function, the costliest first. */
+#include "base/text.h"
+#include "export/format.h"
+#include "table/table.h"
+
+static int by_self_cost(const void *left, const void *right, void *context)
+{
+    const struct subject *subject = context;
+    const struct node *a = *(const struct node *const *)left;
+    const struct node *b = *(const struct node *const *)right;
+    __int128 first = cost_value(subject_event(subject, 0), a->self[subject->events.items[0]]);
+    __int128 second = cost_value(subject_event(subject, 0), b->self[subject->events.items[0]]);
+    return first == second ? node_compare(a, b) : first > second ? -1 : 1;
+}
+
+static void add_columns(struct table *table, const struct subject *subject, const char *group)
+{
+    for (size_t event = 0; event < subject->events.count; event++)
+        table_column(table, (struct column){.key = subject_event(subject, event)->name,
+                                            .group = group,
+                                            .type = COLUMN_COUNT});
+}
+
+static void add_costs(struct table *table, const struct subject *subject, const uint64_t *cost)
+{
+    for (size_t event = 0; event < subject->events.count; event++)
+        table_integer(
+            table, cost_value(subject_event(subject, event), cost[subject->events.items[event]]));
+}
+
+static bool write_csv(const struct subject *subject, FILE *stream, strings *remarks,
+                      struct error *error)
+{
+    (void)remarks, (void)error;
+    autotable struct table table = {0};
+    table_column(&table, (struct column){.key = "name"});
+    table_column(&table, (struct column){.key = "file"});
+    table_column(&table, (struct column){.key = "object"});
+    table_column(&table, (struct column){.key = "calls", .type = COLUMN_COUNT});
+    add_columns(&table, subject, "self");
+    add_columns(&table, subject, "inclusive");
+
+    size_t count = subject->functions.count;
+    autofree const struct node **nodes = xcalloc(count, sizeof *nodes);
+    memcpy(nodes, subject->functions.items, count * sizeof *nodes);
+    qsort_r(nodes, count, sizeof *nodes, by_self_cost, (void *)subject);
+    for (size_t i = 0; i < count; i++) {
+        if (node_is_idle(subject->graph, nodes[i]))
+            continue;
+        table_text(&table, nodes[i]->name);
+        table_text(&table, nodes[i]->file);
+        table_text(&table, nodes[i]->object);
+        table_integer(&table, nodes[i]->calls);
+        add_costs(&table, subject, nodes[i]->self);
+        add_costs(&table, subject, nodes[i]->inclusive);
+    }
+    table_print(&table, TABLE_CSV, stream);
+    return true;
+}
+
+static bool is_csv(const struct buffer *start)
+{
+    return text_after(start->data, "name,file,object,calls,");
+}
+
+const struct export_format csv_format = {
+    .name = "csv",
+    .endings = {".csv"},
+    .signed_costs = true,
+    .recognise = is_csv,
+    .write = write_csv,
+};

@@ -1,0 +1,31 @@
+#!/bin/sh
+# Usage: embed.sh PAGE.html STYLE.css MODULE.js...
+# Prints C that defines the text of the page before and after its data.
+# The modules become one, so each must come after those that it imports.
+set -eu
+page=$1 style=$2
+shift 2
+
+opening() {
+    sed '/^<link rel="stylesheet"/,$d' "$page"
+    echo '<style>'
+    cat "$style"
+    echo '</style>'
+    sed '1,/^<link rel="stylesheet"/d; /^<!-- data -->/,$d' "$page"
+}
+
+closing() {
+    echo '<script type="module">'
+    sed '/^import .*;$/d; /^import {$/,/;$/d' "$@"
+    echo '</script>'
+    sed '1,/^<script type="module"/d' "$page"
+}
+
+define() {
+    echo "const unsigned char $1[] = {"
+    od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+    echo '0};'
+}
+
+opening | define page_opening
+closing "$@" | define page_closing

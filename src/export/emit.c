@@ -1,0 +1,50 @@
+#include "export/emit.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+void emit_number(FILE *stream, uint64_t number)
+{
+    char digits[20];
+    size_t count = 0;
+    do
+        digits[count++] = (char)('0' + number % 10);
+    while (number /= 10);
+    while (count)
+        putc_unlocked(digits[--count], stream);
+}
+
+void emit_json_text(FILE *stream, const char *text)
+{
+    autofree char *printable = text_printable(text);
+    putc_unlocked('"', stream);
+    for (const char *at = printable; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            putc_unlocked('\\', stream);
+        if (*at == '<')
+            fputs_unlocked("\\u003c", stream);
+        else
+            putc_unlocked(*at, stream);
+    }
+    putc_unlocked('"', stream);
+}
+
+void emit_xml_text(FILE *stream, const char *text)
+{
+    autofree char *printable = text_printable(text);
+    for (const char *at = printable; *at; at++) {
+        /* XML has no way to write U+FFFE and U+FFFF. */
+        if (text_after(at, "\xef\xbf\xbe") || text_after(at, "\xef\xbf\xbf")) {
+            fputs_unlocked("&#xfffd;", stream);
+            at += 2;
+        } else if (strchr("<>&\"", *at)) {
+            fputs_unlocked(*at == '<'   ? "&lt;"
+                           : *at == '>' ? "&gt;"
+                           : *at == '&' ? "&amp;"
+                                        : "&quot;",
+                           stream);
+        } else {
+            putc_unlocked(*at, stream);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+/* Fast and harmless output, for formats that write millions of small pieces. The stream must be
+ * the calling thread's alone. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+void emit_number(FILE *stream, uint64_t number);
+/* Any bytes as a JSON string that is also safe inside an HTML script element. Control characters
+ * are spelled out, as text_printable does. */
+void emit_json_text(FILE *stream, const char *text);
+/* Any bytes as character data or a quoted attribute of XML. */
+void emit_xml_text(FILE *stream, const char *text);
+
+static inline void emit_comma(FILE *stream, size_t index)
+{
+    if (index)
+        putc_unlocked(',', stream);
+}

@@ -1,0 +1,37 @@
+/* An export format. Each is described once, in its own file. */
+#pragma once
+
+#include "base/buffer.h"
+#include "export/subject.h"
+
+#define ESTIMATES_NOTE "Deep paths are estimates: costs are shared out along calls"
+
+enum {
+    /* The frames that get a whole stack, in a format that another tool will read. */
+    TOOL_FRAME_BUDGET = 20000
+};
+
+struct export_format {
+    const char *name;
+    /* Endings of file names, up to a NULL. */
+    const char *endings[5];
+    /* It holds only the subject's first event; it can hold negative costs; it is no text that a
+     * person would want on a terminal. */
+    bool single_event, signed_costs, opaque;
+    /* Whether a file that starts so, after gunzip, is an earlier export in this format. */
+    bool (*recognise)(const struct buffer *start);
+    /* What the user should know and the file cannot say goes to `remarks`. The caller checks the
+     * stream. */
+    bool (*write)(const struct subject *subject, FILE *stream, strings *remarks,
+                  struct error *error);
+};
+
+extern const struct export_format html_format, svg_format, folded_format, pprof_format,
+    speedscope_format, dot_format, csv_format;
+
+/* NULL when there is none. */
+const struct export_format *format_by_name(const char *name);
+const struct export_format *format_by_ending(const char *path);
+
+/* Fails if writing to the path would destroy anything but an earlier export in the format. */
+bool format_may_replace(const struct export_format *format, const char *path, struct error *error);

@@ -1,0 +1,143 @@
+#include "export/network.h"
+
+#include "base/memory.h"
+
+#include <sys/param.h>
+
+#define UNSEEN 0
+#define FINISHED UINT32_MAX
+
+/* A depth-first search, with its own stack because a chain of calls may be a million deep. */
+struct search {
+    struct network *network;
+    /* For each node: UNSEEN, FINISHED, or its place on the path, counted from 1. */
+    uint32_t *place;
+    /* For each node: the arc that it follows now. */
+    uint32_t *next_arc;
+    uint32_t *path;
+    size_t depth, finished;
+    /* Steps left for cancelling cycles, which in a dense graph would take quadratic time. */
+    size_t effort;
+};
+
+uint64_t draw_share(uint64_t *amount, uint64_t *stock, uint64_t *pool)
+{
+    if (!*stock)
+        return 0;
+    uint64_t others = *pool - *stock;
+    uint64_t least = *amount > others ? *amount - others : 0, most = MIN(*amount, *stock);
+    double fair = (double)*amount * ((double)*stock / (double)*pool) + 0.5;
+    uint64_t part = fair >= (double)most ? most : MAX(least, (uint64_t)fair);
+    *amount -= part;
+    *stock -= part;
+    *pool = others;
+    return part;
+}
+
+static struct network_arc *arc_on_path(const struct search *search, size_t level)
+{
+    return &search->network->arcs[search->next_arc[search->path[level]]];
+}
+
+/* Lowering each arc of a cycle by the same amount keeps every node in balance, and lowering them
+ * by the weakest breaks the cycle. The search goes on from the break. */
+static void cancel_cycle(struct search *search, size_t first_level)
+{
+    size_t length = search->depth - first_level, weakest = search->depth - 1;
+    if (length > search->effort)
+        first_level = weakest;
+    search->effort -= MIN(length, search->effort);
+    for (size_t level = search->depth; level-- > first_level;)
+        if (arc_on_path(search, level)->cost <= arc_on_path(search, weakest)->cost)
+            weakest = level;
+    uint64_t cancelled = arc_on_path(search, weakest)->cost;
+    for (size_t level = first_level; level < search->depth; level++) {
+        arc_on_path(search, level)->cost -= cancelled;
+        arc_on_path(search, level)->altered = true;
+    }
+    while (search->depth > weakest + 1)
+        search->place[search->path[--search->depth]] = UNSEEN;
+}
+
+static void enter(struct search *search, uint32_t node)
+{
+    search->path[search->depth++] = node;
+    search->place[node] = (uint32_t)search->depth;
+}
+
+static void search_from(struct search *search, uint32_t start)
+{
+    struct network *network = search->network;
+    for (enter(search, start); search->depth;) {
+        uint32_t node = search->path[search->depth - 1];
+        if (search->next_arc[node] == network->nodes[node].end) {
+            search->place[node] = FINISHED;
+            network->order[search->finished++] = node;
+            search->depth--;
+            continue;
+        }
+        const struct network_arc *arc = &network->arcs[search->next_arc[node]];
+        uint32_t place = search->place[arc->callee];
+        if (!arc->cost || place == FINISHED)
+            search->next_arc[node]++;
+        else if (place == UNSEEN)
+            enter(search, arc->callee);
+        else
+            cancel_cycle(search, place - 1);
+    }
+}
+
+static void remove_cycles(struct network *network)
+{
+    autofree uint32_t *place = xcalloc(network->node_count, sizeof *place);
+    autofree uint32_t *next_arc = xcalloc(network->node_count, sizeof *next_arc);
+    autofree uint32_t *path = xcalloc(network->node_count, sizeof *path);
+    struct search search = {network, place, next_arc, path,
+                            .effort = 64 * network->arc_count + 100000};
+    for (size_t node = 0; node < network->node_count; node++)
+        next_arc[node] = network->nodes[node].first;
+    for (uint32_t node = 0; node < network->node_count; node++)
+        if (place[node] == UNSEEN)
+            search_from(&search, node);
+}
+
+/* For each node, what its callers claim to have spent in it. */
+static uint64_t *add_up_claims(struct network *network)
+{
+    uint64_t *claimed = xcalloc(network->node_count, sizeof *claimed);
+    for (struct network_arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++) {
+        arc->cost = MIN(arc->cost, UINT64_MAX - claimed[arc->callee]);
+        claimed[arc->callee] += arc->cost;
+    }
+    return claimed;
+}
+
+void network_balance(struct network *network)
+{
+    network->order = xcalloc(network->node_count, sizeof *network->order);
+    remove_cycles(network);
+    autofree uint64_t *claimed = add_up_claims(network);
+    /* Callers share what a node really costs, if they claim more. */
+    autofree uint64_t *granted = xcalloc(network->node_count, sizeof *granted);
+    for (size_t i = 0; i < network->node_count; i++) {
+        uint32_t index = network->order[i];
+        struct network_node *node = &network->nodes[index];
+        node->inflow = node->self;
+        for (struct network_arc *arc = network->arcs + node->first; arc < network->arcs + node->end;
+             arc++) {
+            uint64_t unmet = arc->cost;
+            arc->cost = draw_share(&granted[arc->callee], &unmet, &claimed[arc->callee]);
+            arc->altered |= unmet > 0;
+            node->inflow += arc->cost;
+        }
+        granted[index] = MIN(claimed[index], node->inflow);
+        node->entry = node->inflow - granted[index];
+    }
+}
+
+void network_free(struct network *network)
+{
+    free(network->nodes);
+    free(network->arcs);
+    free(network->order);
+}

@@ -1,0 +1,205 @@
+// The flame graph, with callers above their callees.
+import { swatch } from "./colour.js";
+import { baseName, briefName, fullName, GAP, page, places } from "./data.js";
+import { byId, element, Viewport } from "./dom.js";
+import { grouped, percent, relativeDelta } from "./figures.js";
+import { costsOf, frameAt, pathOf } from "./model.js";
+import { state, update } from "./state.js";
+
+/** @import { Scene } from "./main.js" */
+/** @import { Frame, Slice } from "./model.js" */
+
+const FRAME_HEIGHT = 19;
+const NARROWEST_FRAME = 2;
+const NARROWEST_LABEL = 26;
+
+/** @param {Frame} frame */
+export function zoomTo(frame) {
+  const target = frame.id === GAP && frame.parent ? frame.parent : frame;
+  update({ zoom: pathOf(target).join("."), fn: target.id < 0 ? state.fn : String(target.id) });
+}
+
+/**
+ * The cost below the frames that match, each stack counted once.
+ * @param {Frame} frame
+ * @param {Set<number>} matches
+ * @returns {number}
+ */
+function matchedCost(frame, matches) {
+  if (matches.has(frame.id)) return Number(frame.cost);
+  return frame.children.reduce((sum, child) => sum + matchedCost(child, matches), 0);
+}
+
+export class FlameGraph {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.box = byId("flame");
+    this.viewport = new Viewport(this.box, FRAME_HEIGHT, (first, end) => this.draw(first, end));
+    /** @type {Frame[][]} The frames that are wide enough to draw, by depth. */
+    this.levels = [];
+    this.width = 0;
+    this.zoomed = this.cursor = this.slice.frames[0];
+    this.box.addEventListener("click", (event) => {
+      const frame = this.frameUnder(event);
+      if (frame) zoomTo(frame);
+    });
+    this.box.addEventListener("keydown", (event) => this.onKey(event));
+    this.box.addEventListener("mousemove", (event) => this.showTip(event));
+    this.box.addEventListener("mouseleave", (event) => this.showTip(event));
+    byId("unzoom").addEventListener("click", () => {
+      update({ zoom: "" });
+      this.box.focus();
+    });
+  }
+
+  /** @returns {Slice} */
+  get slice() {
+    const { now, before } = this.scene.model;
+    return state.side === "before" && before ? before : now;
+  }
+
+  render() {
+    const zoomed = frameAt(this.slice, state.zoom ? state.zoom.split(".").map(Number) : []);
+    if (zoomed !== this.zoomed || !this.levels.length) {
+      this.zoomed = this.cursor = zoomed;
+      this.layOut();
+      this.viewport.scrollTo(zoomed.parent ? zoomed.depth - 2 : this.stemRows());
+    }
+    this.viewport.redraw();
+    this.renderCaption();
+    byId("tip").hidden = true;
+  }
+
+  layOut() {
+    this.width = this.box.clientWidth;
+    const least = (Number(this.zoomed.cost) * NARROWEST_FRAME) / this.width;
+    this.levels = [];
+    for (let frame = this.zoomed.parent; frame; frame = frame.parent) this.levels.unshift([frame]);
+    for (let level = [this.zoomed]; level.length; ) {
+      this.levels.push(level);
+      level = level.flatMap((frame) => frame.children.filter((child) => child.cost >= least));
+    }
+    this.viewport.resize(this.levels.length);
+  }
+
+  /** Rows at the top that only lead to main, and need not be in sight at first. */
+  stemRows() {
+    const fork = this.levels.findIndex(([widest]) => widest.cost < 0.9 * Number(this.zoomed.cost));
+    return fork - 3;
+  }
+
+  renderCaption() {
+    const { matches, palette } = this.scene;
+    const { frames, total } = this.slice;
+    byId("unzoom").hidden = !this.zoomed.parent;
+    byId("matches").textContent = matches
+      ? `Matches: ${percent(matchedCost(frames[0], matches), total)} of the graph`
+      : "";
+    const estimated = frames.some((frame) => frame.estimated);
+    byId("honesty").textContent = estimated
+      ? "Deep paths are estimates: costs are shared out along calls"
+      : "Every path is as recorded";
+    byId("honesty").title = estimated
+      ? "Callgrind records calls between pairs of functions, not whole stacks. " +
+        "Run with -V --separate-callers=N to record N callers of each."
+      : "";
+    const legend = palette.legend.filter(([label]) => label && label !== "???");
+    byId("legend").replaceChildren(
+      ...legend.map(([label, colour]) => element("span", "", swatch(colour), label)),
+    );
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} end
+   */
+  draw(first, end) {
+    if (!this.slice.total) return [element("p", "notice", "Nothing was counted here.")];
+    if (this.width !== this.box.clientWidth) this.layOut();
+    return this.levels
+      .slice(first, end)
+      .flat()
+      .map((frame) => this.frameElement(frame));
+  }
+
+  /** @param {Frame} frame */
+  frameElement(frame) {
+    const { matches, palette, selected } = this.scene;
+    const above = frame.depth < this.zoomed.depth;
+    const scale = this.width / Number(this.zoomed.cost);
+    const left = above ? 0 : Math.round((frame.start - this.zoomed.start) * scale);
+    const end = (frame.start + Number(frame.cost) - this.zoomed.start) * scale;
+    const width = (above ? this.width : Math.round(end)) - left - 1;
+    const made = element("div", "frame", width < NARROWEST_LABEL ? "" : briefName(frame.id));
+    made.style.cssText = `left:${left}px;top:${frame.depth * FRAME_HEIGHT}px;width:${width}px`;
+    if (frame.id >= 0) made.style.setProperty("--fill", palette.of(frame.id));
+    made.id = `frame-${frame.serial}`;
+    made.role = "treeitem";
+    made.ariaLevel = String(frame.depth + 1);
+    made.classList.toggle("gap", frame.id === GAP);
+    made.classList.toggle("above", above);
+    made.classList.toggle("selected", frame.id === selected && frame.id >= 0);
+    made.classList.toggle("cursor", frame === this.cursor);
+    if (matches) made.classList.add(matches.has(frame.id) ? "match" : "faded");
+    if (frame === this.cursor) this.box.setAttribute("aria-activedescendant", made.id);
+    return made;
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @returns {Frame | undefined}
+   */
+  frameUnder({ target }) {
+    const serial = target instanceof Element && /^frame-(\d+)$/.exec(target.id);
+    return serial ? this.slice.frames[Number(serial[1])] : undefined;
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.altKey) return;
+    const { cursor, levels } = this;
+    const level = levels[cursor.depth] ?? [];
+    /** @type {Record<string, Frame | null | undefined>} */
+    const moves = {
+      ArrowUp: cursor.parent,
+      ArrowDown: levels[cursor.depth + 1]?.find((frame) => frame.parent === cursor),
+      ArrowLeft: level[level.indexOf(cursor) - 1],
+      ArrowRight: level[level.indexOf(cursor) + 1],
+    };
+    if (event.key === "Enter") zoomTo(cursor);
+    if (!(event.key in moves)) return;
+    event.preventDefault();
+    this.cursor = moves[event.key] ?? cursor;
+    this.viewport.reveal(this.cursor.depth);
+    update(this.cursor.id < 0 ? {} : { fn: String(this.cursor.id) }, "glide");
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    const { now, before } = this.scene.model;
+    const { total, event } = this.slice;
+    const cost = `${frame.estimated ? "about " : ""}${grouped(frame.cost)}`;
+    const lines = [
+      element("b", "", fullName(frame.id)),
+      element("p", "", `${cost} ${page.events[event]} · ${percent(frame.cost, total)}`),
+    ];
+    if (frame.id < 0) return lines;
+    if (before) {
+      const [was, is] = [before, now].map((slice) => costsOf(slice, frame.id).inclusive);
+      lines.push(element("p", "", relativeDelta(was, is), " over all of its calls"));
+    }
+    return [...lines, element("p", "dim", places(frame.id).map(baseName).join(" · "))];
+  }
+
+  /** @param {MouseEvent} event */
+  showTip(event) {
+    const tip = byId("tip");
+    const frame = this.frameUnder(event);
+    tip.hidden = !frame;
+    if (!frame) return;
+    tip.replaceChildren(...this.describe(frame));
+    const left = Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 8);
+    tip.style.translate = `${left}px ${event.clientY + 18}px`;
+  }
+}

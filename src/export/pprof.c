@@ -1,0 +1,230 @@
+/* The gzipped protocol buffer of pprof's profile.proto, with a sample type for each event. */
+#include "base/text.h"
+#include "export/format.h"
+
+#include <zlib.h>
+
+/* Field numbers. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+    TYPE_NAME = 1,
+    TYPE_UNIT = 2,
+    SAMPLE_LOCATIONS = 1,
+    SAMPLE_VALUES = 2,
+    MAPPING_ID = 1,
+    MAPPING_FILE = 5,
+    MAPPING_HAS_FUNCTIONS = 7,
+    LOCATION_ID = 1,
+    LOCATION_MAPPING = 2,
+    LOCATION_LINE = 4,
+    LINE_FUNCTION = 1,
+    FUNCTION_ID = 1,
+    FUNCTION_NAME = 2,
+    FUNCTION_FILE = 4,
+};
+
+enum {
+    WIRE_VARINT = 0,
+    WIRE_BYTES = 2,
+    VARINT_MAX = 10,
+};
+
+struct encoder {
+    const struct subject *subject;
+    struct buffer profile, message, inner;
+    struct names strings, objects;
+};
+
+static void add_varints(struct buffer *out, const uint64_t *values, size_t count)
+{
+    unsigned char bytes[VARINT_MAX * (FRAME_DEPTH_MAX + EVENTS_MAX)], *at = bytes;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = values[i];
+        for (; value >= 0x80; value >>= 7)
+            *at++ = (unsigned char)(value | 0x80);
+        *at++ = (unsigned char)value;
+    }
+    buffer_add(out, bytes, (size_t)(at - bytes));
+}
+
+static void add_number(struct buffer *out, unsigned field, uint64_t value)
+{
+    add_varints(out, (uint64_t[]){field << 3 | WIRE_VARINT, value}, 2);
+}
+
+static void add_bytes(struct buffer *out, unsigned field, const void *bytes, size_t length)
+{
+    add_varints(out, (uint64_t[]){field << 3 | WIRE_BYTES, length}, 2);
+    buffer_add(out, bytes, length);
+}
+
+static void move_message(struct buffer *out, unsigned field, struct buffer *message)
+{
+    add_bytes(out, field, message->data, message->length);
+    buffer_clear(message);
+}
+
+static void add_text(struct encoder *encoder, struct buffer *out, unsigned field, const char *text)
+{
+    autofree char *printable = text_printable(text);
+    add_number(out, field, names_put_text(&encoder->strings, printable));
+}
+
+static void add_sample_types(struct encoder *encoder)
+{
+    for (size_t event = 0; event < encoder->subject->events.count; event++) {
+        add_text(encoder, &encoder->message, TYPE_NAME,
+                 subject_event(encoder->subject, event)->name);
+        add_text(encoder, &encoder->message, TYPE_UNIT, "count");
+        move_message(&encoder->profile, PROFILE_SAMPLE_TYPE, &encoder->message);
+    }
+    add_text(encoder, &encoder->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
+             subject_event(encoder->subject, 0)->name);
+}
+
+/* Ids begin at 1. A function and its one location have the same. */
+static uint64_t id_of(uint32_t function)
+{
+    return function == GAP ? 1 : function + 2;
+}
+
+static void add_sample(struct encoder *encoder, const struct frames *frames, uint32_t frame)
+{
+    uint32_t stack[FRAME_DEPTH_MAX];
+    uint64_t ids[FRAME_DEPTH_MAX];
+    size_t depth = frame_stack(frames, frame, stack);
+    for (size_t i = 0; i < depth; i++)
+        ids[i] = id_of(stack[depth - 1 - i]);
+    add_varints(&encoder->inner, ids, depth);
+    move_message(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
+    add_varints(&encoder->inner, frame_self(frames, frame), frames->events);
+    move_message(&encoder->message, SAMPLE_VALUES, &encoder->inner);
+    move_message(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
+}
+
+/* A mapping that has its functions keeps pprof from looking for the binary. */
+static uint64_t mapping_of(struct encoder *encoder, const char *object)
+{
+    size_t known = encoder->objects.texts.count;
+    uint64_t id = names_put_text(&encoder->objects, object) + 1;
+    if (id > known) {
+        add_number(&encoder->message, MAPPING_ID, id);
+        add_text(encoder, &encoder->message, MAPPING_FILE, text_equal(object, "???") ? "" : object);
+        add_number(&encoder->message, MAPPING_HAS_FUNCTIONS, true);
+        move_message(&encoder->profile, PROFILE_MAPPING, &encoder->message);
+    }
+    return id;
+}
+
+static void add_function(struct encoder *encoder, uint32_t function, const char *file,
+                         uint64_t mapping)
+{
+    struct buffer *message = &encoder->message;
+    add_number(message, FUNCTION_ID, id_of(function));
+    add_text(encoder, message, FUNCTION_NAME, subject_name(encoder->subject, function));
+    add_text(encoder, message, FUNCTION_FILE, text_equal(file, "???") ? "" : file);
+    move_message(&encoder->profile, PROFILE_FUNCTION, message);
+
+    add_number(message, LOCATION_ID, id_of(function));
+    add_number(message, LOCATION_MAPPING, mapping);
+    add_number(&encoder->inner, LINE_FUNCTION, id_of(function));
+    move_message(message, LOCATION_LINE, &encoder->inner);
+    move_message(&encoder->profile, PROFILE_LOCATION, message);
+}
+
+static void add_functions(struct encoder *encoder)
+{
+    const struct subject *subject = encoder->subject;
+    /* pprof takes the first mapping for the program. */
+    const char *program = "???";
+    vec_each(function, &subject->functions)
+        if (text_equal((*function)->name, "main"))
+            program = (*function)->object;
+    add_function(encoder, GAP, "???", mapping_of(encoder, program));
+    for (uint32_t function = 0; function < subject->functions.count; function++) {
+        const struct node *node = subject->functions.items[function];
+        add_function(encoder, function, node->file, mapping_of(encoder, node->object));
+    }
+}
+
+static void encode(struct encoder *encoder)
+{
+    const struct subject *subject = encoder->subject;
+    autoframes struct frames frames;
+    subject_stacks(subject, &frames, subject->events.count, TOOL_FRAME_BUDGET, true);
+    names_put_text(&encoder->strings, "");
+    add_sample_types(encoder);
+    /* Neighbours in a walk have most of their stacks in common, which gzip exploits. */
+    autofree uint32_t *order = frames_preorder(&frames);
+    for (size_t i = 0; i < frames.rows.count; i++)
+        if (!cost_is_zero(frame_self(&frames, order[i]), frames.events))
+            add_sample(encoder, &frames, order[i]);
+    add_functions(encoder);
+    add_text(encoder, &encoder->profile, PROFILE_COMMENT, subject->caption.title);
+    vec_each(warning, &subject->caption.warnings)
+        add_text(encoder, &encoder->profile, PROFILE_COMMENT, *warning);
+    if (frames.estimated)
+        add_text(encoder, &encoder->profile, PROFILE_COMMENT, ESTIMATES_NOTE);
+    vec_each(text, &encoder->strings.texts)
+        add_bytes(&encoder->profile, PROFILE_STRING, *text, strlen(*text));
+}
+
+static bool write_gzip(const struct buffer *plain, FILE *stream)
+{
+    enum {
+        GZIP_WINDOW = MAX_WBITS + 16
+    };
+    z_stream zip = {.next_in = (Bytef *)plain->data, .avail_in = (uInt)plain->length};
+    int status = deflateInit2(&zip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY);
+    while (status == Z_OK) {
+        Bytef chunk[1 << 16];
+        zip.next_out = chunk;
+        zip.avail_out = sizeof chunk;
+        status = deflate(&zip, Z_FINISH);
+        fwrite(chunk, 1, sizeof chunk - zip.avail_out, stream);
+    }
+    deflateEnd(&zip);
+    return status == Z_STREAM_END && zip.total_in == plain->length;
+}
+
+static bool write_pprof(const struct subject *subject, FILE *stream, strings *remarks,
+                        struct error *error)
+{
+    (void)remarks;
+    for (size_t event = 0; event < subject->events.count; event++)
+        if (cost_value(subject_event(subject, event), subject_total(subject, event)) > INT64_MAX)
+            return fail(error, STATUS_BAD_INPUT,
+                        "the total of %s is too large for pprof, whose counts end at 2^63",
+                        subject_event(subject, event)->name);
+    struct encoder encoder = {.subject = subject};
+    encode(&encoder);
+    bool written = write_gzip(&encoder.profile, stream);
+    buffer_free(&encoder.profile);
+    buffer_free(&encoder.message);
+    buffer_free(&encoder.inner);
+    names_free(&encoder.strings);
+    names_free(&encoder.objects);
+    return written || fail(error, STATUS_BAD_INPUT, "cannot compress the profile");
+}
+
+/* The first sample type, whose name and unit are the first two strings. */
+static bool is_pprof(const struct buffer *start)
+{
+    return text_after(start->data, "\x0a\x04\x08\x01\x10\x02");
+}
+
+const struct export_format pprof_format = {
+    .name = "pprof",
+    .endings = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
+    .signed_costs = true,
+    .opaque = true,
+    .recognise = is_pprof,
+    .write = write_pprof,
+};

@@ -1,0 +1,152 @@
+#include "export/stacks.h"
+
+#include "export/unfold.h"
+
+#include <sys/param.h>
+
+enum {
+    /* All events but the first share this many budgets. */
+    BUDGETS_FOR_OTHERS = 2
+};
+
+struct sorted_row {
+    uint64_t key;
+    uint32_t row;
+};
+
+/* The source in an order of its own: nodes by function and context, calls by their two ends. */
+struct layout {
+    struct sorted_row *nodes, *calls;
+    uint32_t *functions;
+};
+
+/* A radix sort, since qsort would take longer than the rest of an export. */
+static void sort_rows(struct sorted_row **rows, size_t count)
+{
+    struct sorted_row *from = *rows, *to = xcalloc(count, sizeof *to);
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++)
+        varying |= from[i].key ^ from[0].key;
+    for (int shift = 0; shift < 64; shift += 8) {
+        if (!(varying >> shift & 0xff))
+            continue;
+        size_t starts[257] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].key >> shift & 0xff) + 1]++;
+        for (size_t digit = 0; digit < 256; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < count; i++)
+            to[starts[from[i].key >> shift & 0xff]++] = from[i];
+        *rows = to;
+        to = from;
+        from = *rows;
+    }
+    free(to);
+}
+
+static struct sorted_row sorted_row(uint32_t major, uint32_t minor, uint32_t row)
+{
+    return (struct sorted_row){(uint64_t)major << 32 | minor, row};
+}
+
+static struct layout lay_out(const struct stack_source *source)
+{
+    size_t node_count = source->nodes->count, call_count = source->calls->count;
+    struct layout layout = {xcalloc(node_count, sizeof *layout.nodes),
+                            xcalloc(call_count, sizeof *layout.calls),
+                            xcalloc(node_count, sizeof *layout.functions)};
+    for (uint32_t row = 0; row < node_count; row++)
+        layout.nodes[row] = sorted_row(source->functions[row], source->contexts[row], row);
+    sort_rows(&layout.nodes, node_count);
+    autofree uint32_t *places = xcalloc(node_count, sizeof *places);
+    for (uint32_t i = 0; i < node_count; i++) {
+        places[layout.nodes[i].row] = i;
+        layout.functions[i] = source->functions[layout.nodes[i].row];
+    }
+    for (uint32_t row = 0; row < call_count; row++) {
+        const struct call *call = rows_key(source->calls, row);
+        layout.calls[row] = sorted_row(places[call->caller], places[call->callee], row);
+    }
+    sort_rows(&layout.calls, call_count);
+    return layout;
+}
+
+static uint64_t positive_cost(const struct event *event, uint64_t counter)
+{
+    return cost_value(event, counter) > 0 ? counter : 0;
+}
+
+static struct network network_of(const struct stack_source *source, const struct layout *layout,
+                                 uint32_t column)
+{
+    const struct event *event = &source->events->items[column];
+    struct network network = {.nodes = xcalloc(source->nodes->count, sizeof *network.nodes),
+                              .arcs = xcalloc(source->calls->count, sizeof *network.arcs),
+                              .node_count = source->nodes->count};
+    const struct sorted_row *call = layout->calls, *end = call + source->calls->count;
+    for (uint32_t i = 0; i < network.node_count; i++) {
+        struct network_node *node = &network.nodes[i];
+        node->self = positive_cost(event, rows_values(source->nodes, layout->nodes[i].row)[column]);
+        node->first = (uint32_t)network.arc_count;
+        for (; call < end && call->key >> 32 == i; call++) {
+            uint64_t cost = positive_cost(event, rows_values(source->calls, call->row)[column]);
+            if (cost && (uint32_t)call->key != i)
+                network.arcs[network.arc_count++] =
+                    (struct network_arc){.cost = cost, .callee = (uint32_t)call->key};
+        }
+        node->end = (uint32_t)network.arc_count;
+    }
+    network_balance(&network);
+    return network;
+}
+
+static void place_negatives(const struct unfolding *job, const struct stack_source *source,
+                            const struct layout *layout, uint32_t column)
+{
+    for (size_t i = 0; i < source->nodes->count; i++) {
+        uint64_t self = rows_values(source->nodes, layout->nodes[i].row)[column];
+        if (cost_value(&source->events->items[column], self) >= 0)
+            continue;
+        uint32_t gap = frame_child(job->frames, ROOT_FRAME, GAP);
+        uint32_t frame = frame_child(job->frames, gap, layout->functions[i]);
+        frame_self(job->frames, frame)[job->event] += self;
+    }
+}
+
+void stacks_build(struct frames *frames, const struct stack_source *source,
+                  const struct stack_plan *plan)
+{
+    frames_init(frames, plan->event_count);
+    struct layout layout = lay_out(source);
+    for (size_t event = 0; event < plan->event_count; event++) {
+        struct network network = network_of(source, &layout, plan->events[event]);
+        struct unfolding job = {frames, event, &network, layout.functions, plan->budget};
+        if (event)
+            job.budget = MIN(job.budget, BUDGETS_FOR_OTHERS * job.budget / (plan->event_count - 1));
+        parcels rest = unfold(&job);
+        (plan->name_leaves ? place_in_functions : place_in_gaps)(&job, &rest);
+        if (source->events->items[plan->events[event]].is_signed)
+            place_negatives(&job, source, &layout, plan->events[event]);
+        vec_free(&rest);
+        network_free(&network);
+    }
+    free(layout.nodes);
+    free(layout.calls);
+    free(layout.functions);
+}
+
+void stacks_of_graph(struct frames *frames, const struct graph *graph, const uint32_t *numbers,
+                     const struct stack_plan *plan)
+{
+    const struct profile *profile = graph->profile;
+    autofree uint32_t *functions = xcalloc(profile->functions.count, sizeof *functions);
+    autofree uint32_t *contexts = xcalloc(profile->functions.count, sizeof *contexts);
+    for (size_t row = 0; row < profile->functions.count; row++) {
+        const char *name = profile_name(profile, profile_function(profile, row)->name);
+        functions[row] = numbers[graph->node_of[row]];
+        contexts[row] = hash_bytes(name, strlen(name));
+    }
+    struct stack_source source = {&profile->events, &profile->functions, &profile->calls, functions,
+                                  contexts};
+    stacks_build(frames, &source, plan);
+}

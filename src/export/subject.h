@@ -1,0 +1,87 @@
+/* What is exported: a profile's graph, with its functions numbered in the order of their names. */
+#pragma once
+
+#include "export/stacks.h"
+
+#include <stdio.h>
+#include <time.h>
+
+/* The words around a picture. All are users' text. */
+struct caption {
+    char *title;
+    strings facts, warnings;
+};
+
+void caption_free(struct caption *caption);
+
+struct source_options {
+    bool wanted;
+    /* Where else to look. May be NULL. */
+    const strings *directories;
+    /* A file that was changed after this is marked; 0 when unknown. */
+    time_t profiled;
+};
+
+/* One or more neighbouring parts of the subject's profile, which a page lets the user pick. */
+struct dump {
+    char *reason, *process;
+    size_t first_part, part_count;
+};
+
+struct dumps {
+    /* Empty when there is nothing to pick from. */
+    VEC(struct dump) list;
+    /* Fills in a new profile, with the subject's events among its own. */
+    bool (*load)(const void *context, const struct dump *dump, struct profile *profile,
+                 struct error *error);
+    const void *context;
+};
+
+/* Leaves an empty list. */
+void dumps_free(struct dumps *dumps);
+
+struct subject {
+    /* Folded by function. Its profile should keep contexts, and lines if source is wanted. */
+    const struct graph *graph;
+    /* Events of the graph. A format that holds only one takes the first. */
+    VEC(uint32_t) events;
+    struct caption caption;
+
+    /* For the page. */
+    struct source_options source;
+    struct dumps dumps;
+    bool canonical;
+
+    /* For the call graph: at most `top` functions, of at least `threshold` percent. */
+    uint64_t top;
+    double threshold;
+
+    /* The rest is set by subject_number. */
+    VEC(const struct node *) functions;
+    /* For each function, and so for each number in a frame: its name through text_printable. */
+    strings names;
+    /* For each node of the graph, its place in `functions`. */
+    uint32_t *numbers;
+};
+
+void subject_number(struct subject *subject);
+void subject_free(struct subject *subject);
+
+/* The stacks of its first `event_count` events. */
+void subject_stacks(const struct subject *subject, struct frames *frames, size_t event_count,
+                    size_t budget, bool name_leaves);
+
+static inline const struct event *subject_event(const struct subject *subject, size_t index)
+{
+    return &subject->graph->events->items[subject->events.items[index]];
+}
+
+static inline uint64_t subject_total(const struct subject *subject, size_t index)
+{
+    return subject->graph->totals[subject->events.items[index]];
+}
+
+static inline const char *subject_name(const struct subject *subject, uint32_t function)
+{
+    return function == GAP ? GAP_NAME : subject->names.items[function];
+}

@@ -1,0 +1,110 @@
+#include "export/unfold.h"
+
+enum {
+    /* Bounds the work in a dense graph, where each frame has very many callees. */
+    ARCS_PER_FRAME = 64,
+    /* An estimate below this part of the total is not worth a frame. */
+    FINEST_ESTIMATE = 1000000,
+    /* Leaves room for the root, and for a gap with a function under it. */
+    DEEPEST = FRAME_DEPTH_MAX - 3,
+};
+
+enum sharing {
+    NOT_REACHED,
+    EXACT,
+    SHARED_OUT
+};
+
+static void heap_push(parcels *heap, struct parcel parcel)
+{
+    vec_push(heap, parcel);
+    size_t at = heap->count - 1;
+    for (; at && heap->items[(at - 1) / 2].cost < parcel.cost; at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = parcel;
+}
+
+static struct parcel heap_pop(parcels *heap)
+{
+    struct parcel top = heap->items[0], last = heap->items[--heap->count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && heap->items[child + 1].cost > heap->items[child].cost;
+        if (heap->items[child].cost <= last.cost)
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return top;
+}
+
+/* Nothing is guessed when a node has one way in, or one way out. */
+static enum sharing sharing_of(const struct network *network, struct parcel first_parcel)
+{
+    const struct network_node *node = &network->nodes[first_parcel.node];
+    bool exact = node->inflow == first_parcel.cost || node->inflow == node->self;
+    for (uint32_t arc = node->first; arc < node->end && !exact; arc++)
+        exact = node->inflow == network->arcs[arc].cost;
+    return exact ? EXACT : SHARED_OUT;
+}
+
+static void open_parcel(const struct unfolding *job, struct parcel parcel, bool shared,
+                        parcels *heap)
+{
+    struct network_node *node = &job->network->nodes[parcel.node];
+    uint32_t frame = frame_child(job->frames, parcel.caller_frame, job->functions[parcel.node]);
+    if (parcel.estimated)
+        frame_mark_estimated(job->frames, frame);
+    uint64_t pool = node->inflow;
+    node->inflow -= parcel.cost;
+    frame_self(job->frames, frame)[job->event] += draw_share(&parcel.cost, &node->self, &pool);
+    for (uint32_t i = node->first; i < node->end && parcel.cost; i++) {
+        struct network_arc *arc = &job->network->arcs[i];
+        uint64_t part = draw_share(&parcel.cost, &arc->cost, &pool);
+        if (part)
+            heap_push(heap, (struct parcel){part, arc->callee, frame, parcel.depth + 1,
+                                            parcel.estimated || shared || arc->altered});
+    }
+}
+
+parcels unfold(const struct unfolding *job)
+{
+    const struct network *network = job->network;
+    autofree unsigned char *sharing = xcalloc(network->node_count, sizeof *sharing);
+    parcels heap = {0}, rest = {0};
+    uint64_t total = 0;
+    for (uint32_t node = 0; node < network->node_count; node++) {
+        total += network->nodes[node].entry;
+        if (network->nodes[node].entry)
+            heap_push(&heap, (struct parcel){.cost = network->nodes[node].entry, .node = node});
+    }
+
+    size_t arcs_allowed = network->arc_count + ARCS_PER_FRAME * job->budget, arcs_seen = 0;
+    for (size_t made = 0; heap.count && made < job->budget && arcs_seen < arcs_allowed;) {
+        struct parcel parcel = heap_pop(&heap);
+        if (parcel.depth == DEEPEST ||
+            (parcel.estimated && parcel.cost < total / FINEST_ESTIMATE)) {
+            vec_push(&rest, parcel);
+            continue;
+        }
+        if (sharing[parcel.node] == NOT_REACHED)
+            sharing[parcel.node] = sharing_of(network, parcel);
+        open_parcel(job, parcel, sharing[parcel.node] == SHARED_OUT, &heap);
+        arcs_seen += network->nodes[parcel.node].end - network->nodes[parcel.node].first;
+        made++;
+    }
+    vec_each(parcel, &rest)
+        vec_push(&heap, *parcel);
+    vec_free(&rest);
+    return heap;
+}
+
+void place_in_gaps(const struct unfolding *job, const parcels *rest)
+{
+    vec_each(parcel, rest) {
+        uint32_t gap = frame_child(job->frames, parcel->caller_frame, GAP);
+        frame_self(job->frames, gap)[job->event] += parcel->cost;
+        if (parcel->estimated)
+            frame_mark_estimated(job->frames, gap);
+    }
+}

@@ -1,0 +1,41 @@
+/* Unfolds a network into stacks, the costliest first, until a budget of frames is spent. A node
+ * with one caller passes on exactly what was recorded; one with several is shared out among them.
+ */
+#pragma once
+
+#include "base/vec.h"
+#include "export/frames.h"
+#include "export/network.h"
+
+/* Cost that arrives at a node of the network from one stack. */
+struct parcel {
+    uint64_t cost;
+    uint32_t node, caller_frame;
+    uint16_t depth;
+    bool estimated;
+};
+
+typedef VEC(struct parcel) parcels;
+
+enum {
+    NAMED_LEAVES_MAX = 50000
+};
+
+struct unfolding {
+    struct frames *frames;
+    size_t event;
+    /* Is used up on the way. */
+    struct network *network;
+    /* For each node of the network. */
+    const uint32_t *functions;
+    size_t budget;
+};
+
+/* Returns the parcels that the budget did not reach, which the caller must place and free. */
+parcels unfold(const struct unfolding *job);
+
+/* Makes each parcel the self cost of a gap under its caller. */
+void place_in_gaps(const struct unfolding *job, const parcels *rest);
+/* Follows each parcel to the functions that spend it, and puts them under a gap. Each function
+ * then has its exact self cost, unless more than NAMED_LEAVES_MAX of them remain. */
+void place_in_functions(const struct unfolding *job, const parcels *rest);
