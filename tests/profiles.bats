@@ -230,3 +230,9 @@ self_costs() {
     expect true '[.dumps[].reason] == [range(20) | "first", "exit"]' --by=dump "${files[@]}"
     refused truncated.out:8 report "${files[@]}" "$TRAPS/truncated.out"
 }
+
+@test "newlines in a program's arguments are part of its command" {
+    printf '%s\n' 'creator: callgrind-3.13.0' 'cmd: sh -c x=1' '2 3' else: fn=f 'part: 1' \
+        'events: Ir' fn=g '1 4' 'totals: 4' >dump
+    expect '["sh -c x=1 2 3 else: fn=f",4]' '[.command, .totals.Ir]' dump
+}

@@ -3,10 +3,11 @@
 #include "analysis/match.h"
 
 enum {
-    SWEEPS_MAX = 100
+    SWEEPS_MAX = 40
 };
 
-#define SETTLED 1e-9L
+#define SETTLED 1e-7
+#define UNKNOWN (-1.0)
 
 /* For one event. */
 struct shares {
@@ -16,59 +17,89 @@ struct shares {
     size_t event;
     /* Of each function's cost: the share with a marked function above, and with one below. Both
      * are 1 for a marked function. */
-    long double *above, *below;
+    double *above, *below;
 };
 
-static long double size_of(const struct shares *shares, const uint64_t *cost)
+struct link {
+    uint32_t neighbour;
+    double weight;
+};
+
+/* A node's share is the weighted mean of its neighbours', and of 0 for what it has on its own. */
+struct equation {
+    uint32_t node, links;
+    double own;
+};
+
+struct system {
+    VEC(struct equation) equations;
+    VEC(struct link) links;
+};
+
+static double size_of(const struct shares *shares, const uint64_t *cost)
 {
     __int128 value = cost_value(&shares->graph->events->items[shares->event], cost[shares->event]);
-    return (long double)(uint64_t)(value < 0 ? -value : value);
+    return (double)(uint64_t)(value < 0 ? -value : value);
 }
 
-static long double share_above(const struct shares *shares, const struct node *node)
+static void add_equation(const struct shares *shares, struct system *system, uint32_t index,
+                         bool callers)
 {
-    long double marked = 0, all = 0, inclusive = size_of(shares, node->inclusive);
-    for (size_t i = 0; i < node->caller_count; i++) {
-        const struct arc *arc = node->callers[i];
-        long double size = arc->caller == arc->callee ? 0 : size_of(shares, arc->cost);
-        marked += size * shares->above[arc->caller];
-        all += size;
+    const struct node *node = &shares->graph->nodes.items[index];
+    struct equation equation = {index, 0, size_of(shares, callers ? node->inclusive : node->self)};
+    for (size_t i = 0; i < (callers ? node->caller_count : node->callee_count); i++) {
+        const struct arc *arc = callers ? node->callers[i] : &node->callees[i];
+        double weight = size_of(shares, arc->cost);
+        if (arc->caller == arc->callee || weight == 0)
+            continue;
+        vec_push(&system->links, (struct link){callers ? arc->caller : arc->callee, weight});
+        equation.links++;
+        if (callers)
+            equation.own = equation.own > weight ? equation.own - weight : 0;
     }
-    return marked > 0 ? marked / (all > inclusive ? all : inclusive) : 0;
+    vec_push(&system->equations, equation);
 }
 
-static long double share_below(const struct shares *shares, const struct node *node)
+/* Neighbours that have no share yet are left out, so a cycle that is entered from one side only
+ * settles at once. Returns the largest change. */
+static double sweep(const struct system *system, double *share)
 {
-    long double marked = 0, all = size_of(shares, node->self);
-    for (size_t i = 0; i < node->callee_count; i++) {
-        const struct arc *arc = &node->callees[i];
-        long double size = arc->caller == arc->callee ? 0 : size_of(shares, arc->cost);
-        marked += size * shares->below[arc->callee];
-        all += size;
+    double most = 0;
+    const struct link *link = system->links.items;
+    vec_each(equation, &system->equations) {
+        double marked = 0, all = equation->own;
+        for (uint32_t i = 0; i < equation->links; i++, link++) {
+            if (share[link->neighbour] == UNKNOWN)
+                continue;
+            marked += link->weight * share[link->neighbour];
+            all += link->weight;
+        }
+        double now = all > 0 ? marked / all : equation->links ? UNKNOWN : 0;
+        double change = now - share[equation->node];
+        most = change > most ? change : -change > most ? -change : most;
+        share[equation->node] = now;
     }
-    return marked > 0 ? marked / all : 0;
+    return most;
 }
 
-/* One sweep is enough without cycles. With them the shares rise towards their limits. */
-static void spread(struct shares *shares)
+/* In this order one sweep is enough, but for cycles. */
+static void spread(const struct shares *shares, double *share, bool from_callers)
 {
     const struct graph *graph = shares->graph;
     size_t count = graph->nodes.count;
-    for (size_t i = 0; i < count; i++)
-        shares->above[i] = shares->below[i] = shares->marks[i];
-    long double rise = 1;
-    for (int sweep = 0; sweep < SWEEPS_MAX && rise > SETTLED; sweep++) {
-        rise = 0;
-        for (size_t i = 0; i < count; i++) {
-            uint32_t low = graph->bottom_up[i], high = graph->bottom_up[count - 1 - i];
-            rise -= shares->below[low] + shares->above[high];
-            if (!shares->marks[low])
-                shares->below[low] = share_below(shares, &graph->nodes.items[low]);
-            if (!shares->marks[high])
-                shares->above[high] = share_above(shares, &graph->nodes.items[high]);
-            rise += shares->below[low] + shares->above[high];
-        }
+    struct system system = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = graph->bottom_up[from_callers ? count - 1 - i : i];
+        share[node] = shares->marks[node] ? 1 : UNKNOWN;
+        if (!shares->marks[node])
+            add_equation(shares, &system, node, from_callers);
     }
+    for (int sweeps = 0; sweeps < SWEEPS_MAX && sweep(&system, share) > SETTLED;)
+        sweeps++;
+    for (size_t i = 0; i < count; i++)
+        share[i] = share[i] == UNKNOWN ? 0 : share[i];
+    vec_free(&system.equations);
+    vec_free(&system.links);
 }
 
 /* What rounding leaves over is carried to the next cost, so that their sum stays true. */
@@ -113,6 +144,7 @@ static void apply(const struct shares *shares, struct profile *profile)
     profile->totals[event] = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
         uint64_t *counter = &rows_values(&profile->functions, i)[event];
+        profile->estimated |= *counter && shares->above[i] > 0 && shares->above[i] < 1;
         scale(counter, is_signed, kept(shares, shares->above[i]), &carry);
         profile->totals[event] += *counter;
     }
@@ -144,10 +176,11 @@ bool profile_filter(struct profile *profile, const strings *patterns, bool drop,
     vec_each(pattern, patterns)
         if (!graph_match(&graph, *pattern, marks, error))
             return false;
-    autofree long double *room = xcalloc(2 * graph.nodes.count + 1, sizeof *room);
+    autofree double *room = xcalloc(2 * graph.nodes.count + 1, sizeof *room);
     struct shares shares = {&graph, marks, drop, 0, room, room + graph.nodes.count};
     for (; shares.event < profile->events.count; shares.event++) {
-        spread(&shares);
+        spread(&shares, shares.above, true);
+        spread(&shares, shares.below, false);
         apply(&shares, profile);
     }
     return true;

@@ -331,7 +331,8 @@ static bool read_key_line(struct parser *parser, struct span line, const char *e
 static bool read_line(struct parser *parser, struct span line)
 {
     char first = *line.at;
-    if (!span_length(line) || first == '#')
+    if ((parser->in_command && continue_command(parser, line)) || !span_length(line) ||
+        first == '#')
         return true;
     if (is_digit(first) || first == '+' || first == '-' || first == '*')
         return (parser->has_body || begin_body(parser)) && read_cost_line(parser, line);
@@ -346,9 +347,7 @@ static bool read_line(struct parser *parser, struct span line)
         return read_header(parser, (struct span){line.at, end}, (struct span){end + 1, line.end});
     if (span_skip(&(struct span){line.at, line.end}, "===="))
         return !parser->has_body || next_part(parser, true);
-    /* Callgrind copies a newline in an argument into its cmd: line as it is. */
-    if (parser->suffixes == SUFFIXES_ALL && !parser->columns)
-        return true;
+
     return fail_line(parser->reading, "%s'%.*s' is no line of a profile",
                      parser->columns ? "" : "not a profile: ", QUOTED(line));
 }

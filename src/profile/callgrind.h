@@ -67,6 +67,8 @@ struct parser {
     /* Its reason is not the one that is wanted. */
     bool skipping;
     bool reason_is_stated;
+    /* The latest header was Valgrind's `cmd:`, which has an argument's newlines as they are. */
+    bool in_command;
     enum suffixes suffixes;
     struct stated totals;
     size_t first_part;
@@ -119,6 +121,8 @@ void forget_names(struct parser *parser);
 /* callgrind_headers.c */
 void begin_file(struct parser *parser);
 bool read_header(struct parser *parser, struct span key, struct span value);
+/* While `in_command`: true if the line is more of the command, which it then joins. */
+bool continue_command(struct parser *parser, struct span line);
 bool begin_body(struct parser *parser);
 /* With `afresh`, as if another file began. */
 bool next_part(struct parser *parser, bool afresh);

@@ -6,6 +6,12 @@
 
 #include <inttypes.h>
 
+enum {
+    COMMAND_KEPT = 1024,
+    CREATOR_KEPT = 128,
+    REASONS_LISTED = 50,
+};
+
 static void replace_text(char **text, const char *value)
 {
     free(*text);
@@ -52,6 +58,23 @@ static bool read_part_number(struct parser *parser, char *value)
 static bool read_command(struct parser *parser, char *value)
 {
     replace_text(&current_part(parser)->command, value);
+    parser->in_command =
+        !parser->columns && (parser->suffixes == SUFFIXES_ALL || parser->ends_with_summary);
+    return true;
+}
+
+bool continue_command(struct parser *parser, struct span line)
+{
+    static const char *const next[] = {
+        "part:", "pid:", "thread:", "desc:", "positions:", "event:", "events:"};
+    for (size_t i = 0; i < COUNT_OF(next); i++)
+        if (span_skip(&line, next[i]))
+            return parser->in_command = false;
+    struct part *part = current_part(parser);
+    if (span_length(line) && strlen(part->command) < COMMAND_KEPT) {
+        autofree char *start = part->command;
+        part->command = xformat("%s %.*s", start, (int)span_length(line), line.at);
+    }
     return true;
 }
 
@@ -220,6 +243,7 @@ static void forget_dialect(struct parser *parser)
     parser->address_column = -1;
     parser->suffixes = SUFFIXES_LEVELS;
     parser->needs_totals = parser->ends_with_summary = false;
+    parser->columns = 0;
 }
 
 void begin_file(struct parser *parser)
@@ -286,7 +310,8 @@ static bool check_part(struct parser *parser)
 static void drop_part(struct parser *parser, size_t index)
 {
     struct part *part = &parser->profile->parts.items[index];
-    if (parser->other_reasons.count < 50 && !strings_contain(&parser->other_reasons, part->reason))
+    if (parser->other_reasons.count < REASONS_LISTED &&
+        !strings_contain(&parser->other_reasons, part->reason))
         strings_add(&parser->other_reasons, part->reason);
     part_free(part);
     vec_remove(&parser->profile->parts, index);
@@ -310,9 +335,9 @@ bool next_part(struct parser *parser, bool afresh)
     } else {
         /* Bounded, or many tiny parts would each copy one huge line. */
         free(part->command);
-        part->command = xstrndup(part[-1].command, 1024);
+        part->command = xstrndup(part[-1].command, COMMAND_KEPT);
         free(part->creator);
-        part->creator = xstrndup(part[-1].creator, 128);
+        part->creator = xstrndup(part[-1].creator, CREATOR_KEPT);
         part->pid = part[-1].pid;
     }
     if (dropped)

@@ -103,6 +103,8 @@ struct profile {
     bool from_callgrind;
     /* A file was cut or inconsistent, and was read all the same; a warning says which. */
     bool incomplete;
+    /* A filter has divided some function's cost by proportion. */
+    bool estimated;
     /* For the user, one sentence each. */
     strings warnings;
 };

@@ -113,9 +113,13 @@ static bool load(struct report *report, const struct grouping *grouping, struct 
         return false;
     if (report->canonical)
         profile_canonicalize(profile);
-    return profile_filter(profile, &focus, false, error) &&
-           profile_filter(profile, &ignore, true, error) &&
-           view_choose(&report->view, arguments, profile, true, error) &&
+    if (!profile_filter(profile, &focus, false, error) ||
+        !profile_filter(profile, &ignore, true, error))
+        return false;
+    if (profile->estimated)
+        strings_add(&report->input.caveats, "some functions were called both inside and outside "
+                                            "the filter, so their costs are estimates");
+    return view_choose(&report->view, arguments, profile, true, error) &&
            graph_build(&report->graph, profile,
                        contexts && grouping->fold == FOLD_FUNCTIONS ? FOLD_NOTHING : grouping->fold,
                        error);

@@ -61,12 +61,13 @@ static void add_columns(const struct report *report, struct table *table, enum g
 {
     struct variety variety = find_variety(report);
     bool dumps = grain == BY_DUMP, open = !report->canonical;
+    bool own_per = dumps && variety.requests && !report->requests;
     add_cost_columns(report, table, "totals", true);
     table_column(table, (struct column){dumps && variety.requests ? "Requests" : NULL,
                                         dumps ? "requests" : NULL, .type = COLUMN_COUNT});
-    table_column(table, (struct column){
-                            dumps && variety.requests && !report->requests ? "Per request" : NULL,
-                            .type = COLUMN_DECIMAL});
+    table_column(table, (struct column){own_per ? "Per request" : NULL,
+                                        own_per ? report->view.shown.items[0].name : NULL,
+                                        "per_request", .type = COLUMN_DECIMAL});
     table_column(table, (struct column){dumps ? NULL : "Dumps", dumps ? NULL : "dumps",
                                         .type = COLUMN_COUNT});
     table_column(table,
