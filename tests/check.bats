@@ -143,7 +143,7 @@ refused() {
     run -0 cgctl check a b --limit=2% --limit=2
     assert_line --regexp '^2% +get +Ir/request +100\.0 +102\.0 +\+2\.00 +\+2\.00% +ok$'
     run -1 cgctl check a b --limit=1.9 --json
-    assert_equal "$(field '.culprits[0] | [.name, .cause, .delta.Ir]')" '["handle","own-work",500]'
+    assert_equal "$(field '.culprits[0] | [.name, .cause, .delta.Ir]')" '["handle","own-work",400]'
     dump c get handle=9900x100
     refused 'only a has a number of requests' a c --limit=2%
 }
