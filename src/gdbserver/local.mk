@@ -1,0 +1,6 @@
+libcore_a_SOURCES += \
+	src/base/process.c src/base/process.h \
+	src/gdbserver/endpoint.c src/gdbserver/endpoint.h \
+	src/gdbserver/packet.c src/gdbserver/packet.h \
+	src/gdbserver/relay.c src/gdbserver/relay.h \
+	src/gdbserver/session.c src/gdbserver/session.h

@@ -1,1 +1,15 @@
-libcore_a_SOURCES += src/store/run.c src/store/run.h
+libcore_a_SOURCES += \
+	src/store/account.c src/store/account.h \
+	src/store/adopt.c src/store/adopt.h \
+	src/store/cause.c src/store/cause.h \
+	src/store/collect.c src/store/collect.h \
+	src/store/directory.c src/store/directory.h \
+	src/store/dump.c src/store/dump.h \
+	src/store/journal.c src/store/journal.h \
+	src/store/ledger.c src/store/ledger.h \
+	src/store/manifest.c src/store/manifest.h \
+	src/store/outbox.c src/store/outbox.h \
+	src/store/piece.c src/store/piece.h \
+	src/store/replay.c src/store/replay.h \
+	src/store/run.c src/store/run.h \
+	src/store/spool.c src/store/spool.h

@@ -2,11 +2,38 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "store/collect.h"
+#include "store/ledger.h"
+#include "store/manifest.h"
+#include "store/spool.h"
+
+#include <sys/stat.h>
+
+enum { PART_DEPTH_MAX = 16 };
+
+struct loader {
+    struct run *run;
+    /* The ranks that were found, and how many there should be. */
+    json_t *ranks;
+    json_int_t rank_count;
+};
 
 bool is_run_directory(const char *path)
 {
     autofree char *manifest = path_join(path, RUN_MANIFEST);
     return path_exists(manifest);
+}
+
+void run_list_parts(const char *directory, strings *parts)
+{
+    autostrings strings names = {0};
+    directory_list(directory, &names);
+    vec_each(name, &names) {
+        autofree char *path = path_join(directory, *name);
+        struct stat facts;
+        if (**name != '.' && lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && is_run_directory(path))
+            strings_take(parts, steal(path));
+    }
 }
 
 static char *copy_text(const json_t *object, const char *key)
@@ -15,62 +42,140 @@ static char *copy_text(const json_t *object, const char *key)
     return xstrdup(text ? text : "");
 }
 
-static bool load_part(const char *directory, const char *part, unsigned sample, struct run *run,
-                      struct error *error)
+static void add_remarks(strings *remarks, const json_t *manifest, const char *key, const char *part)
 {
-    autofree char *path = path_join(directory, RUN_MANIFEST);
-    autojson json_t *manifest = json_read(path, error);
+    autostrings strings sentences = {0};
+    json_get_texts(manifest, key, &sentences);
+    vec_each(sentence, &sentences)
+        strings_take(remarks, *part ? xformat("%s: %s", part, *sentence) : xstrdup(*sentence));
+}
+
+/* Gathers first, so that a reader sees a dump that the program has only just made. */
+static json_t *read_current_manifest(const char *directory, bool *live, struct error *error)
+{
+    autofree char *spool = spool_of_run(directory);
+    autofree char *home = spool ? spool_home(spool) : NULL;
+    autofree char *real = realpath(directory, NULL);
+    bool is_home = home && real && text_equal(home, real);
+    bool in_use = is_home && spool_in_use(spool);
+    autocollection struct collection collection = {0};
+    struct error failure;
+    bool collected = !in_use || collect(spool, &collection, &failure);
+
+    json_t *manifest = manifest_read(directory, error);
+    if (!manifest || manifest_is_finished(manifest))
+        return manifest;
+    if (collection.ledger)
+        manifest_take_from_ledger(manifest, collection.ledger);
+    autofree char *host = copy_text(manifest, "host");
+    autofree char *problem = NULL;
+    if (!collected)
+        problem = xformat("a dump waits to be gathered: %s", failure.message);
+    else if (!in_use && spool)
+        problem = xformat("the run was interrupted; finish it with 'cgctl gather %s'", directory);
+    else if (!in_use)
+        problem = xformat("the run is unfinished: it still runs on %s, or was interrupted and "
+                          "needs 'cgctl gather' there", host);
+    if (problem)
+        json_array_append_new(member_array(manifest, "problems"), json_text(problem));
+    *live |= in_use;
+    return manifest;
+}
+
+static void add_dumps(struct run *run, const json_t *manifest, const char *directory,
+                      const char *part, unsigned sample)
+{
+    size_t index;
+    json_t *dump;
+    json_array_foreach(json_object_get(manifest, "dumps"), index, dump) {
+        vec_push(&run->dumps, (struct run_dump){
+                                  .path = path_join(directory, json_get_text(dump, "file")),
+                                  .reason = copy_text(dump, "reason"),
+                                  .command = copy_text(dump, "command"),
+                                  .part = xstrdup(part),
+                                  .pid = (pid_t)json_get_integer(dump, "pid"),
+                                  .thread = (unsigned)json_get_integer(dump, "thread"),
+                                  .sample = sample,
+                                  .per = (uint64_t)json_get_integer(dump, "per"),
+                                  .request = (uint64_t)json_get_integer(dump, "request"),
+                              });
+    }
+}
+
+static void add_outcome(struct loader *loader, const json_t *manifest, const char *part)
+{
+    struct run *run = loader->run;
+    add_remarks(&run->problems, manifest, "problems", part);
+    add_remarks(&run->caveats, manifest, "caveats", part);
+    json_t *exit = json_object_get(manifest, "exit"), *rank = json_object_get(manifest, "rank");
+    if (!run->exit_status && (!run->exit_signal || run->killed_on_request) && exit) {
+        run->exit_status = (int)json_get_integer(exit, "status");
+        run->exit_signal = (int)json_get_integer(exit, "signal");
+        run->killed_on_request = json_get_flag(exit, "requested");
+    }
+    if (rank) {
+        autofree char *key = xformat("%lld", json_integer_value(rank));
+        json_object_set_new(loader->ranks, key, json_true());
+    }
+    if (json_get_integer(manifest, "ranks") > loader->rank_count)
+        loader->rank_count = json_get_integer(manifest, "ranks");
+}
+
+static bool load_part(struct loader *loader, const char *directory, const char *part,
+                      unsigned sample, int depth, struct error *error)
+{
+    struct run *run = loader->run;
+    if (depth > PART_DEPTH_MAX)
+        return fail(error, STATUS_BAD_INPUT, "%s: runs are nested more than %d deep", directory, PART_DEPTH_MAX);
+    autojson json_t *manifest = read_current_manifest(directory, &run->live, error);
     if (!manifest)
         return false;
-    if (json_get_integer(manifest, "format") != RUN_FORMAT)
-        return fail(error, STATUS_BAD_INPUT, "%s: unknown format", path);
     json_object_update_missing(run->manifest, manifest);
     if (json_get_integer(manifest, "sample"))
         sample = (unsigned)json_get_integer(manifest, "sample");
     if (sample > run->samples)
         run->samples = sample;
-    json_get_texts(manifest, "problems", &run->problems);
-    json_get_texts(manifest, "caveats", &run->caveats);
-    json_t *exit = json_object_get(manifest, "exit");
-    if (!run->exit_status && !run->exit_signal) {
-        run->exit_status = (int)json_get_integer(exit, "status");
-        run->exit_signal = (int)json_get_integer(exit, "signal");
-        run->killed_on_request = json_get_flag(exit, "requested");
-    }
-    size_t index;
-    json_t *dump;
-    json_array_foreach(json_object_get(manifest, "dumps"), index, dump) {
-        autofree char *file = copy_text(dump, "file");
-        vec_push(&run->dumps,
-                 (struct run_dump){.path = path_join(directory, file),
-                                   .reason = copy_text(dump, "reason"),
-                                   .command = copy_text(dump, "command"),
-                                   .part = xstrdup(part),
-                                   .pid = (pid_t)json_get_integer(dump, "pid"),
-                                   .thread = (unsigned)json_get_integer(dump, "thread"),
-                                   .sample = sample,
-                                   .per = (uint64_t)json_get_integer(dump, "per"),
-                                   .request = (uint64_t)json_get_integer(dump, "request")});
-    }
-    autostrings strings names = {0};
+    add_outcome(loader, manifest, part);
+    add_dumps(run, manifest, directory, part, sample);
+
+    autostrings strings parts = {0};
     if (json_get_text(manifest, "parts"))
-        directory_list(directory, &names);
-    vec_each(name, &names) {
-        autofree char *inner = path_join(directory, *name);
-        autofree char *label = *part ? path_join(part, *name) : xstrdup(*name);
-        if (is_run_directory(inner) && !load_part(inner, label, sample, run, error))
+        run_list_parts(directory, &parts);
+    vec_each(inner, &parts) {
+        const char *name = path_basename(*inner);
+        autofree char *label = *part ? path_join(part, name) : xstrdup(name);
+        if (!load_part(loader, *inner, label, sample, depth + 1, error))
             return false;
     }
     return true;
 }
 
+static void check_ranks(const struct loader *loader)
+{
+    json_int_t missing = loader->rank_count - (json_int_t)json_object_size(loader->ranks);
+    for (json_int_t rank = 0; missing > 0; rank++) {
+        autofree char *key = xformat("%lld", rank);
+        if (!json_object_get(loader->ranks, key)) {
+            strings_take(&loader->run->problems,
+                         xformat("%lld of %lld ranks %s missing, the first being rank %lld", missing,
+                                 loader->rank_count, plural((uint64_t)missing, "is", "are"), rank));
+            return;
+        }
+    }
+}
+
 bool run_load(const char *directory, struct run *run, struct error *error)
 {
     *run = (struct run){.directory = xstrdup(directory), .manifest = json_object()};
-    if (!load_part(directory, "", 0, run, error)) {
+    autojson json_t *ranks = json_object();
+    struct loader loader = {.run = run, .ranks = ranks};
+    if (!load_part(&loader, directory, "", 0, 0, error)) {
         run_free(run);
         return false;
     }
+    /* One rank's folder is a whole run by itself. */
+    if (json_get_text(run->manifest, "parts"))
+        check_ranks(&loader);
     json_get_texts(run->manifest, "command", &run->command);
     return true;
 }

@@ -11,6 +11,9 @@
 
 #define RUN_FORMAT 1
 #define RUN_MANIFEST "manifest.json"
+#define RUN_LOG "valgrind.log"
+#define RUN_STDOUT "stdout"
+#define RUN_STDERR "stderr"
 #define RUNS_DIRECTORY "cgctl.out"
 #define LATEST_RUN RUNS_DIRECTORY "/latest"
 
@@ -55,3 +58,7 @@ struct run {
 bool is_run_directory(const char *path);
 bool run_load(const char *directory, struct run *run, struct error *error);
 void run_free(struct run *run);
+#define autorun __attribute__((cleanup(run_free)))
+
+/* The paths of the parts directly inside a run directory. */
+void run_list_parts(const char *directory, strings *parts);

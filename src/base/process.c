@@ -1,0 +1,156 @@
+#include "base/process.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FORKED_WITHOUT_EXEC = 0x40 };
+
+static bool read_stat(const char *path, struct process *process)
+{
+    autobuffer struct buffer contents = {0};
+    /* The name in brackets may hold anything, brackets too. */
+    char *rest = file_read(path, &contents) ? strrchr(buffer_text(&contents), ')') : NULL;
+    if (!rest || !rest[1])
+        return false;
+    process->state = rest[2];
+    uint64_t field[25] = {0};
+    rest += 3;
+    for (size_t i = 4; i < COUNT_OF(field); i++)
+        field[i] = strtoull(rest, &rest, 10);
+    process->parent = (pid_t)field[4];
+    process->forked = field[9] & FORKED_WITHOUT_EXEC;
+    process->threads = (unsigned)field[20];
+    process->identity.started = field[22];
+    process->resident_bytes = field[24] * (uint64_t)getpagesize();
+    return true;
+}
+
+bool process_read(pid_t pid, struct process *process)
+{
+    autofree char *path = xformat("/proc/%d/stat", pid);
+    process->identity.pid = pid;
+    return read_stat(path, process);
+}
+
+bool process_alive(struct identity identity)
+{
+    struct process now;
+    return process_read(identity.pid, &now) && now.identity.started == identity.started &&
+           (!strchr("ZX", now.state) || now.threads > 1);
+}
+
+int process_open(struct identity identity)
+{
+    int fd = (int)syscall(SYS_pidfd_open, identity.pid, 0);
+    if (!process_alive(identity))
+        close_indirect(&fd);
+    return fd;
+}
+
+bool process_signal(int process_fd, int signal_number)
+{
+    return syscall(SYS_pidfd_send_signal, process_fd, signal_number, NULL, 0) == 0;
+}
+
+char *process_view(pid_t pid)
+{
+    struct process process;
+    if (process_read(pid, &process) && process.state == 'Z') {
+        autofree char *tasks = xformat("/proc/%d/task", pid);
+        autostrings strings threads = {0};
+        directory_list(tasks, &threads);
+        vec_each(thread, &threads)
+            if (strtol(*thread, NULL, 10) != pid)
+                return path_join(tasks, *thread);
+    }
+    return xformat("/proc/%d", pid);
+}
+
+bool process_words(const char *view, const char *file, strings *words)
+{
+    autofree char *path = path_join(view, file);
+    autobuffer struct buffer contents = {0};
+    if (!file_read(path, &contents))
+        return false;
+    for (size_t at = 0; at < contents.length; at += strlen(contents.data + at) + 1)
+        strings_add(words, contents.data + at);
+    return true;
+}
+
+long process_status_number(const char *view, const char *key, int column)
+{
+    autofree char *path = path_join(view, "status");
+    autofree char *label = xformat("\n%s:", key);
+    autobuffer struct buffer contents = {0};
+    char *at = file_read(path, &contents) ? strstr(buffer_text(&contents), label) : NULL;
+    if (!at)
+        return -1;
+    at += strlen(label);
+    for (; column > 0; column--)
+        strtol(at, &at, 10);
+    return strtol(at, NULL, 10);
+}
+
+struct activity process_activity(pid_t pid)
+{
+    struct activity activity = {.asleep = true};
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
+        activity.progress = (uint64_t)(SECONDS(used.tv_sec) + used.tv_nsec);
+
+    autofree char *tasks = xformat("/proc/%d/task", pid);
+    autostrings strings threads = {0};
+    directory_list(tasks, &threads);
+    vec_each(thread, &threads) {
+        autofree char *path = xformat("%s/%s/stat", tasks, *thread);
+        struct process task;
+        if (read_stat(path, &task) && !strchr("SZ", task.state))
+            return (struct activity){.progress = activity.progress};
+    }
+    return activity;
+}
+
+bool process_split(const char *name)
+{
+    fflush(NULL);
+    pid_t middle = fork();
+    if (middle == 0) {
+        if (fork() != 0)
+            _exit(0);
+        prctl(PR_SET_NAME, name);
+        return true;
+    }
+    if (middle > 0)
+        TEMP_FAILURE_RETRY(waitpid(middle, NULL, 0));
+    return false;
+}
+
+void process_isolate(int keep)
+{
+    setsid();
+    int null = open("/dev/null", O_RDWR);
+    for (int fd = 0; fd < 3; fd++)
+        if (fd != keep)
+            dup2(null, fd);
+    for (int fd = 3; fd < keep; fd++)
+        close(fd);
+    closefrom(keep < 3 ? 3 : keep + 1);
+    if (chdir("/") != 0)
+        _exit(STATUS_OWN_FAILURE);
+
+    for (int number = 1; number < NSIG; number++)
+        signal(number, number == SIGPIPE || number == SIGHUP || number == SIGXFSZ ? SIG_IGN : SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}

@@ -1,0 +1,54 @@
+/* Other processes, as /proc shows them, and helper processes of cgctl's own. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/vec.h"
+
+#include <sys/types.h>
+
+/* A pid can be used again; a pid with its start time cannot. */
+struct identity {
+    pid_t pid;
+    uint64_t started;
+};
+
+struct process {
+    struct identity identity;
+    pid_t parent;
+    /* The letter that ps(1) shows for the main thread. */
+    char state;
+    /* It has not called exec since it was forked. */
+    bool forked;
+    unsigned threads;
+    uint64_t resident_bytes;
+};
+
+/* False when there is no such process. A zombie still is one. */
+bool process_read(pid_t pid, struct process *process);
+bool process_alive(struct identity identity);
+/* A descriptor that is readable once the process has ended, and that signals no other; or -1. */
+int process_open(struct identity identity);
+bool process_signal(int process_fd, int signal_number);
+
+/* The folder of /proc that shows the process's files and memory: once the main thread has
+ * exited, that of another thread. */
+char *process_view(pid_t pid);
+/* Reads "cmdline" or "environ" of a view. */
+bool process_words(const char *view, const char *file, strings *words);
+/* A column, from 0, of a line of "status" such as "Uid"; -1 when absent. */
+long process_status_number(const char *view, const char *key, int column);
+
+struct activity {
+    /* Every thread waits in a system call that may take for ever. */
+    bool asleep;
+    /* Changes whenever any thread has run. */
+    uint64_t progress;
+};
+struct activity process_activity(pid_t pid);
+
+/* Like fork, but the new process is no child of the caller, and is named for ps(1).
+ * True in the new process, which must end with _exit. */
+bool process_split(const char *name);
+/* Leaves the caller's session, working directory, signal settings and descriptors but `keep`
+ * (or -1), so that nothing that ends or waits for the caller involves this process. */
+void process_isolate(int keep);

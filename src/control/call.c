@@ -1,0 +1,172 @@
+#include "control/call.h"
+
+#include "base/file.h"
+#include "control/agent.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* An agent knows best why its target is silent, so it gets time to say so. */
+#define TIME_TO_EXPLAIN MILLISECONDS(1500)
+
+enum { ROUNDS_MAX = 4 };
+
+int call_send(const struct target *target, const json_t *request, nanos deadline, struct error *error)
+{
+    autojson json_t *dated = json_copy((json_t *)request);
+    json_object_set_new(dated, "deadline", json_integer(deadline));
+    autofree char *text = json_dumps(dated, JSON_COMPACT), *line = xformat("%s\n", text);
+    int fd = agent_connect(target, error);
+    /* An agent that was just ending shows as a closed socket, and is then started again. */
+    if (fd >= 0)
+        send(fd, line, strlen(line), MSG_NOSIGNAL);
+    return fd;
+}
+
+static void call_failed(struct call *call, const struct error *error)
+{
+    close_indirect(&call->fd);
+    call->error = xmalloc(sizeof *error);
+    *call->error = *error;
+}
+
+static void dial(struct call *call, const json_t *request, nanos deadline)
+{
+    struct error error;
+    call->fd = call_send(&call->target, request, deadline, &error);
+    if (call->fd < 0)
+        call_failed(call, &error);
+}
+
+static bool has_begun(const struct call *call)
+{
+    return *buffer_text(&call->received) == AGENT_BEGINS;
+}
+
+static void give_up(struct call *call)
+{
+    struct error error;
+    error_set(&error, STATUS_FAILED, "process %d did not answer in time; try again, or with a longer --timeout",
+              target_pid(&call->target));
+    call_failed(call, &error);
+}
+
+static void hang_up(struct call *call, const json_t *request, nanos deadline)
+{
+    close_indirect(&call->fd);
+    autojson json_t *reply = json_loads(buffer_text(&call->received) + has_begun(call), 0, NULL);
+    autofree char *message = json_to_bytes(json_object_get(reply, "error"));
+    struct error error;
+    if (message) {
+        error_set(&error, (int)json_get_integer(reply, "status"), "%s", message);
+        call_failed(call, &error);
+    } else if (reply) {
+        call->reply = steal(reply);
+    } else if (call->received.length) {
+        error_set(&error, STATUS_FAILED, "the agent of process %d died during the request, which may have taken effect; "
+                  "see 'cgctl status'", target_pid(&call->target));
+        call_failed(call, &error);
+    } else if (deadline_passed(deadline)) {
+        give_up(call);
+    } else {
+        dial(call, request, deadline);
+    }
+}
+
+static void receive(struct call *call, const json_t *request, nanos deadline)
+{
+    char chunk[16384];
+    ssize_t length;
+    while ((length = read(call->fd, chunk, sizeof chunk)) > 0)
+        buffer_add(&call->received, chunk, (size_t)length);
+    if (length == 0 || errno != EAGAIN)
+        hang_up(call, request, deadline);
+}
+
+void call_targets(targets *list, const json_t *request, nanos deadline, calls *made)
+{
+    size_t first = made->count, count = list->count;
+    vec_each(target, list) {
+        vec_push(made, (struct call){.target = *target});
+        dial(&made->items[made->count - 1], request, deadline);
+    }
+    vec_free(list);
+
+    autofree struct pollfd *fds = xcalloc(count, sizeof *fds);
+    nanos limit = deadline == NEVER ? NEVER : deadline + TIME_TO_EXPLAIN;
+    for (;;) {
+        bool waiting = false, late = deadline_passed(limit);
+        for (size_t i = 0; i < count; i++) {
+            struct call *call = &made->items[first + i];
+            if (call->fd >= 0 && late && !has_begun(call))
+                give_up(call);
+            fds[i] = (struct pollfd){call->fd, POLLIN, 0};
+            waiting |= call->fd >= 0;
+        }
+        if (!waiting)
+            return;
+        poll_until(fds, (unsigned)count, late ? NEVER : limit);
+        for (size_t i = 0; i < count; i++)
+            if (fds[i].revents)
+                receive(&made->items[first + i], request, deadline);
+    }
+}
+
+static bool was_called(const calls *made, const struct target *target)
+{
+    vec_each(call, made)
+        if (target_pid(&call->target) == target_pid(target))
+            return true;
+    return false;
+}
+
+void call_selection(const struct selection *selection, const json_t *request, nanos deadline,
+                    bool until_stable, calls *made)
+{
+    for (int round = 0; round < (until_stable ? ROUNDS_MAX : 1); round++) {
+        targets members = {0}, fresh = {0};
+        selection_members(selection, &members);
+        vec_each(member, &members) {
+            /* A child that Valgrind does not follow takes no commands. Alone, it gets to say so. */
+            if (!was_called(made, member) && (!member->process.forked || members.count == 1 || target_has_server(member)))
+                vec_push(&fresh, *member);
+            else
+                target_free(member);
+        }
+        vec_free(&members);
+        if (!fresh.count)
+            return;
+        call_targets(&fresh, request, deadline, made);
+    }
+}
+
+bool calls_succeeded(const calls *made, struct error *error)
+{
+    const struct error *first = NULL;
+    size_t failed = 0, answered = 0;
+    vec_each(call, made) {
+        answered += call->reply != NULL;
+        if (call->error && call->error->status != STATUS_NO_TARGET && !failed++)
+            first = call->error;
+    }
+    if (failed > 1)
+        return fail(error, first->status, "%s (and %zu more of %zu processes failed)", first->message, failed - 1, made->count);
+    if (first || (!answered && made->count && made->items[0].error)) {
+        *error = first ? *first : *made->items[0].error;
+        return false;
+    }
+    return answered || fail(error, STATUS_NO_TARGET, "the run has ended; 'cgctl report' shows what it counted");
+}
+
+void calls_free(calls *made)
+{
+    vec_each(call, made) {
+        target_free(&call->target);
+        json_decref(call->reply);
+        free(call->error);
+        buffer_free(&call->received);
+    }
+    vec_free(made);
+}

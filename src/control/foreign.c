@@ -1,0 +1,81 @@
+#include "control/foreign.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/dump.h"
+#include "store/piece.h"
+
+
+bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, struct error *error)
+{
+    autofree char *command = xformat(cause->kind == CAUSE_MEASURE ? "dump before-%s" : "dump %s", cause->reason);
+    autobuffer struct buffer output = {0};
+    /* Only a verbose Callgrind names the file. */
+    if (!session_monitor(&link->session, "v.clo -v -v", NULL, error) ||
+        !session_monitor(&link->session, command, &output, error) ||
+        !session_monitor(&link->session, "v.clo -q -q", NULL, error))
+        return false;
+    const char *previous = "";
+    for (char *rest = output.data, *line; (line = strsep(&rest, "\n"));) {
+        const char *path = strstr(line, "-- Dump to /");
+        if (path && !strstr(line, "Start dumping") && !text_equal(path, previous)) {
+            json_array_append_new(files, json_bytes(strchr(path, '/')));
+            previous = path;
+        }
+    }
+    return json_array_size(files) || fail(error, STATUS_FAILED, "process %d did not confirm its dump", link->identity.pid);
+}
+
+static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct error *error)
+{
+    autopiece struct piece piece = piece_read(path);
+    if (!piece.totals || !piece.trigger)
+        return fail(error, STATUS_FAILED, "%s is empty or cut short: the process was killed, or its disk is full", path);
+    if (holds_many_parts || (!per && piece.summary && text_equal(piece.summary, piece.totals)))
+        return true;
+    struct cause label = cause_parse(piece.trigger);
+    autofree char *reason = label.reason;
+    label.per = per;
+    if (dump_write_copy(path, path, &label, error))
+        return true;
+    error->status = STATUS_FAILED;
+    return false;
+}
+
+bool foreign_verify(const struct link *link, const json_t *files, uint64_t per, struct error *error)
+{
+    bool combined = target_option_is(&link->target, "--combine-dumps=", "yes");
+    size_t index;
+    json_t *file;
+    json_array_foreach(files, index, file) {
+        autofree char *path = json_to_bytes(file);
+        if (!verify(path, per, combined, error))
+            return false;
+    }
+    return true;
+}
+
+bool foreign_verify_last(const char *path, strings *files, struct error *error)
+{
+    /* With --separate-threads the file itself stays empty, and each thread has one beside it. */
+    autofree char *directory = path_dirname(path), *stem = xformat("%s-", path_basename(path));
+    autostrings strings names = {0}, found = {0};
+    autopiece struct piece whole = piece_read(path);
+    if (!whole.events)
+        directory_list(directory, &names);
+    vec_each(name, &names) {
+        uint64_t thread;
+        if (text_after(*name, stem) && text_to_u64(text_after(*name, stem), &thread))
+            strings_take(&found, path_join(directory, *name));
+    }
+    if (!found.count)
+        strings_add(&found, path);
+    /* A file that begins with another dump than the last holds them all, from --combine-dumps. */
+    bool combined = whole.trigger && !text_equal(whole.trigger, "Program termination");
+    vec_each(file, &found) {
+        if (!verify(*file, 0, combined, error))
+            return false;
+        strings_add(files, *file);
+    }
+    return true;
+}

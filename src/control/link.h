@@ -1,0 +1,34 @@
+/* An agent's hold on its one target: the connection, and the checks that go with it. */
+#pragma once
+
+#include "base/json.h"
+#include "control/target.h"
+#include "gdbserver/session.h"
+#include "store/cause.h"
+
+struct link {
+    struct identity identity;
+    /* Both are renewed with each connection, since an exec changes them. */
+    struct target target;
+    struct endpoint endpoint;
+    struct session session;
+    unsigned connections;
+};
+
+/* Connects if need be, and stops the target. With `will_dump`, it checks that a dump is safe.
+ * Fails with STATUS_NO_TARGET when the process has ended. */
+bool link_attend(struct link *link, bool will_dump, nanos deadline, struct error *error);
+/* False when the target must be asked again later. */
+bool link_release(struct link *link);
+
+/* These need a stopped target. */
+bool link_instrumented(struct link *link, bool *on, struct error *error);
+/* Switches, and reads the state back. */
+bool link_switch(struct link *link, bool on, struct error *error);
+/* Makes a process of a run write a piece. */
+bool link_cut(struct link *link, struct cause cause, struct error *error);
+/* Adds to the run's journal what Valgrind has told only cgctl. */
+void link_journal(const struct link *link, const char *lines);
+
+/* The process's entry in its run's ledger, brought up to date; or NULL. The caller owns it. */
+json_t *link_account(const struct link *link);

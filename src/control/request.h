@@ -1,0 +1,42 @@
+/* What an agent can be asked to do. A request is a JSON object with "op" and the fields below.
+ *
+ *   status   "stack"                       -> see status.h
+ *   start, stop, toggle                    -> "instrumentation"
+ *   pause, resume, toggle-collect          -> "collecting"
+ *   zero
+ *   dump     "reason", "request"           -> "files"
+ *   measure  "reason", "request", "per"    -> "was_on", "files" (the earlier counts, if foreign)
+ *   close    the same, and "on"            -> "files"
+ *   watch    sets the run's breakpoints
+ *
+ * Reasons and paths are json_bytes. */
+#pragma once
+
+#include "control/link.h"
+
+struct exchange {
+    struct link *link;
+    const json_t *request;
+    json_t *reply;
+};
+
+struct operation {
+    const char *name;
+    /* For a process of a run, and for a foreign one. */
+    bool dumps_in_run, dumps_if_foreign;
+    /* Refused while a measurement is open, which it would spoil. */
+    bool disturbs;
+    /* While the target is stopped; and, if set, once it runs again. */
+    bool (*perform)(struct exchange *exchange, struct error *error);
+    bool (*conclude)(struct exchange *exchange, struct error *error);
+};
+
+/* NULL when there is none of that name. */
+const struct operation *operation_find(const char *name);
+/* Refuses a disturbing operation, or closes a measurement whose owner has died. */
+bool operation_admit(const struct operation *operation, struct link *link, struct error *error);
+
+/* Names one request across all its processes. A measurement's names the process that will end it. */
+uint64_t request_number(pid_t owner);
+json_t *request_new(const char *operation);
+json_t *request_dump(const char *operation, const char *reason, uint64_t number, uint64_t per);

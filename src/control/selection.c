@@ -1,0 +1,233 @@
+#include "control/selection.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/run.h"
+#include "store/spool.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { REMEMBERED_RUNS = 256, CANDIDATES_SHOWN = 8 };
+
+void selection_add_run(struct selection *selection, const char *spool)
+{
+    vec_each(scope, &selection->scopes)
+        if (scope->spool && text_equal(scope->spool, spool))
+            return;
+    vec_push(&selection->scopes, (struct scope){xstrdup(spool), {spool_first_pid(spool), 0}});
+}
+
+void selection_add_process(struct selection *selection, const struct target *target)
+{
+    if (target->spool && spool_first_pid(target->spool) == target_pid(target))
+        selection_add_run(selection, target->spool);
+    else
+        vec_push(&selection->scopes, (struct scope){NULL, target->process.identity});
+}
+
+static bool in_scope(const struct target *target, const struct scope *scope, bool no_children)
+{
+    bool is_root = target_pid(target) == scope->root.pid;
+    if (scope->spool)
+        return target->spool && text_equal(target->spool, scope->spool) && (is_root || !no_children);
+    if (is_root)
+        return target->process.identity.started == scope->root.started;
+    return !no_children && target_descends_from(target, scope->root.pid) && process_alive(scope->root);
+}
+
+void selection_members(const struct selection *selection, targets *members)
+{
+    targets all = {0};
+    targets_scan(&all);
+    vec_each(target, &all) {
+        bool wanted = false;
+        vec_each(scope, &selection->scopes)
+            wanted = wanted || in_scope(target, scope, selection->no_children);
+        if (wanted)
+            vec_push(members, *target);
+        else
+            target_free(target);
+    }
+    vec_free(&all);
+}
+
+static char *memory_slot(pid_t pid)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && *cache)
+        return xformat("%s/cgctl/runs/%d", cache, pid % REMEMBERED_RUNS);
+    return xformat("%s/.cache/cgctl/runs/%d", home ? home : "/nonexistent", pid % REMEMBERED_RUNS);
+}
+
+void remember_run(pid_t pid, const char *directory)
+{
+    autofree char *slot = memory_slot(pid), *folder = path_dirname(slot);
+    autofree char *real = realpath(directory, NULL);
+    unlink(slot);
+    if (real && directory_make(folder, &(struct error){0}) && symlink(real, slot) != 0)
+        return;
+}
+
+static void add_directory(struct selection *selection, const char *directory)
+{
+    autofree char *spool = spool_of_run(directory);
+    autofree char *link = path_join(directory, SPOOL_LINK);
+    /* Root may drive any user's run, though it leaves the gathering to that user. */
+    if (!spool && geteuid() == 0 && path_exists(link))
+        spool = path_link_target(link);
+    if (spool)
+        selection_add_run(selection, spool);
+    autostrings strings parts = {0};
+    run_list_parts(directory, &parts);
+    vec_each(part, &parts)
+        add_directory(selection, *part);
+}
+
+static bool is_alive(pid_t pid)
+{
+    struct process process;
+    return process_read(pid, &process) && process_alive(process.identity);
+}
+
+/* The pid of a run whose first process has gone, as a daemon's does, or of `cgctl run` itself. */
+static bool add_former_pid(struct selection *selection, pid_t pid)
+{
+    size_t before = selection->scopes.count;
+    bool alive = is_alive(pid);
+    autotargets targets all = {0};
+    targets_scan(&all);
+    vec_each(target, &all) {
+        pid_t first = target->spool ? spool_first_pid(target->spool) : 0;
+        if (first && (alive ? first == target_pid(target) && target->process.parent == pid : first == pid))
+            selection_add_run(selection, target->spool);
+    }
+    if (alive || selection->scopes.count > before)
+        return selection->scopes.count > before;
+
+    autofree char *slot = memory_slot(pid), *directory = path_link_target(slot);
+    autorun struct run run = {0};
+    if (!directory || !run_load(directory, &run, &(struct error){0}) || json_get_integer(run.manifest, "pid") != pid)
+        return false;
+    strings_add(&selection->directories, directory);
+    add_directory(selection, directory);
+    return true;
+}
+
+static bool add_pid(struct selection *selection, pid_t pid, struct error *error)
+{
+    autotarget struct target target = {0};
+    if (target_inspect(pid, &target)) {
+        selection_add_process(selection, &target);
+        return true;
+    }
+    if (add_former_pid(selection, pid))
+        return true;
+    if (!is_alive(pid))
+        return fail(error, STATUS_NO_TARGET, "there is no process %d; 'cgctl list' shows the live ones", pid);
+    if (kill(pid, 0) != 0 && errno == EPERM)
+        return fail(error, STATUS_NO_TARGET, "process %d belongs to another user", pid);
+    return fail(error, STATUS_NO_TARGET,
+                "process %d does not run under Callgrind; start the program with 'cgctl run'", pid);
+}
+
+static bool is_visible(const struct selection *selection, const struct target *target)
+{
+    if (target_owner(target) != geteuid())
+        return false;
+    if (!selection->prefix)
+        return true;
+    struct endpoint endpoint = {0};
+    autofree char *absolute = path_absolute(selection->prefix);
+    bool matches = target_option_is(target, "--vgdb-prefix=", absolute) ||
+                   (target_endpoint(target, &endpoint) && text_equal(endpoint.prefix, absolute));
+    endpoint_free(&endpoint);
+    return matches;
+}
+
+static bool has_name(const struct target *target, const char *name)
+{
+    const char *program = target->command.items[0];
+    autofree char *tail = xformat("/%s", name);
+    return text_equal(program, name) || text_ends_with(program, tail) ||
+           (text_after(name, "./") && text_equal(path_basename(program), name + 2));
+}
+
+/* Adds each process of the name, or of any, that no scope holds yet. Describes what it adds. */
+static size_t add_visible(struct selection *selection, const char *name, struct buffer *description)
+{
+    size_t count = 0;
+    autotargets targets all = {0};
+    targets_scan(&all);
+    vec_each(target, &all) {
+        bool covered = false;
+        vec_each(scope, &selection->scopes)
+            covered = covered || in_scope(target, scope, false);
+        if ((name && !has_name(target, name)) || !is_visible(selection, target))
+            continue;
+        if (covered) {
+            count += !count;
+            continue;
+        }
+        if (!name && target->spool)
+            selection_add_run(selection, target->spool);
+        else
+            selection_add_process(selection, target);
+        autofree char *command = text_command_line(target->command.items, target->command.count);
+        if (++count <= CANDIDATES_SHOWN)
+            buffer_format(description, "%s%d (%.60s)", count > 1 ? ", " : "", target_pid(target), command);
+        else if (count == CANDIDATES_SHOWN + 1)
+            buffer_add_text(description, ", ...");
+    }
+    return count;
+}
+
+bool selection_add(struct selection *selection, const char *operand, bool every_match, struct error *error)
+{
+    uint64_t pid;
+    if (text_to_u64(operand, &pid)) {
+        if (pid > 0 && pid <= INT_MAX)
+            return add_pid(selection, (pid_t)pid, error);
+        return fail(error, STATUS_NO_TARGET, "there is no process %s", operand);
+    }
+    if (is_run_directory(operand)) {
+        strings_add(&selection->directories, operand);
+        add_directory(selection, operand);
+        return true;
+    }
+    autobuffer struct buffer candidates = {0};
+    size_t count = add_visible(selection, operand, &candidates);
+    if (!count)
+        return fail(error, STATUS_NO_TARGET,
+                    "'%s' is neither a run directory nor a program under Callgrind; 'cgctl list' "
+                    "shows the live ones", operand);
+    return count == 1 || every_match ||
+           fail(error, STATUS_NO_TARGET, "%zu programs are named '%s'; give one pid: %s", count,
+                operand, candidates.data);
+}
+
+void selection_add_all(struct selection *selection)
+{
+    autobuffer struct buffer candidates = {0};
+    add_visible(selection, NULL, &candidates);
+}
+
+bool selection_add_only(struct selection *selection, struct error *error)
+{
+    autobuffer struct buffer candidates = {0};
+    size_t count = add_visible(selection, NULL, &candidates);
+    if (!count)
+        return fail(error, STATUS_NO_TARGET, "nothing runs under Callgrind; start a program with 'cgctl run'");
+    return count == 1 || fail(error, STATUS_NO_TARGET, "%zu runs are live; give one pid, or --all: %s",
+                              count, candidates.data);
+}
+
+void selection_free(struct selection *selection)
+{
+    vec_each(scope, &selection->scopes)
+        free(scope->spool);
+    vec_free(&selection->scopes);
+    strings_free(&selection->directories);
+}

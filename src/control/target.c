@@ -1,0 +1,246 @@
+#include "control/target.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Accepts "valgrind …", "/bin/sh -e /usr/bin/valgrind …" and cgctl as Valgrind's launcher. */
+static bool split_command_line(const strings *words, struct target *target)
+{
+    size_t at = 0;
+    for (size_t i = 1; i < 3 && i < words->count; i++)
+        if (text_equal(path_basename(words->items[i]), "valgrind") && text_ends_with(words->items[0], "sh"))
+            at = i;
+    for (at++; at < words->count && words->items[at][0] == '-'; at++) {
+        if (text_equal(words->items[at], "--")) {
+            at++;
+            break;
+        }
+        strings_add(&target->options, words->items[at]);
+    }
+    for (; at < words->count; at++)
+        strings_add(&target->command, words->items[at]);
+    return target->command.count > 0;
+}
+
+static const char *last_value(const strings *options, const char *option)
+{
+    const char *value = NULL;
+    vec_each(word, options)
+        if (text_after(*word, option))
+            value = text_after(*word, option);
+    return value;
+}
+
+static void find_run(struct target *target)
+{
+    const char *output = last_value(&target->options, OUTPUT_OPTION INHERITED_FD);
+    const char *slash = output ? strchr(output, '/') : NULL;
+    if (!slash)
+        return;
+    autofree char *link = xformat("%s/fd/%.*s", target->view, (int)(slash - output), output);
+    autofree char *shared = path_link_target(link);
+    if (shared) {
+        target->spool = path_dirname(shared);
+        target->image = xstrndup(slash + 1, strcspn(slash + 1, "."));
+    }
+}
+
+static bool runs_callgrind(const struct target *target, const strings *words)
+{
+    autofree char *link = path_join(target->view, "exe");
+    autofree char *program = path_link_target(link);
+    if (!program)
+        return false;
+    bool starting = target->spool;
+    for (size_t i = 0; i < 3 && i < words->count; i++)
+        starting |= text_after(path_basename(words->items[i]), "valgrind") != NULL;
+    return (text_after(path_basename(program), "callgrind-") && strstr(program, "-linux")) ||
+           (starting && strings_contain(&target->options, "--tool=callgrind"));
+}
+
+/* In the middle of an exec or an exit the command line is empty for a moment. */
+static bool read_command_line(pid_t pid, struct target *target, strings *words)
+{
+    for (nanos deadline = deadline_in(MILLISECONDS(500)); process_read(pid, &target->process);
+         clock_sleep(MICROSECONDS(200))) {
+        free(target->view);
+        target->view = target->process.state == 'Z' ? process_view(pid) : xformat("/proc/%d", pid);
+        if (process_words(target->view, "cmdline", words) && words->count)
+            return true;
+        bool of_kernel = pid == 2 || target->process.parent == 2;
+        if (of_kernel || !process_alive(target->process.identity) || deadline_passed(deadline))
+            break;
+    }
+    return false;
+}
+
+bool target_inspect(pid_t pid, struct target *target)
+{
+    *target = (struct target){0};
+    autostrings strings words = {0};
+    if (read_command_line(pid, target, &words) && split_command_line(&words, target)) {
+        find_run(target);
+        if (runs_callgrind(target, &words))
+            return true;
+    }
+    target_free(target);
+    return false;
+}
+
+void target_free(struct target *target)
+{
+    free(target->view);
+    free(target->spool);
+    free(target->image);
+    strings_free(&target->options);
+    strings_free(&target->command);
+    *target = (struct target){0};
+}
+
+/* One or two system calls rule out nearly every process. */
+static bool worth_a_look(int proc, const char *pid)
+{
+    char path[300], program[PATH_MAX];
+    snprintf(path, sizeof path, "%s/exe", pid);
+    ssize_t length = readlinkat(proc, path, program, sizeof program - 1);
+    if (length < 0) {
+        /* A process whose main thread has exited shows no program, but has other threads. */
+        struct stat tasks;
+        snprintf(path, sizeof path, "%s/task", pid);
+        return errno == ENOENT && fstatat(proc, path, &tasks, 0) == 0 && tasks.st_nlink > 3;
+    }
+    program[length] = '\0';
+    const char *name = path_basename(program);
+    return strstr(name, "grind") || text_after(name, "cgctl") || text_equal(name, "dash");
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct identity *a = &((const struct target *)left)->process.identity;
+    const struct identity *b = &((const struct target *)right)->process.identity;
+    return a->started != b->started ? (a->started > b->started) - (a->started < b->started) : a->pid - b->pid;
+}
+
+void targets_scan(targets *found)
+{
+    DIR *proc = opendir("/proc");
+    if (!proc)
+        return;
+    pid_t self = getpid();
+    for (struct dirent *entry; (entry = readdir(proc));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct target target;
+        if (pid > 0 && pid != self && worth_a_look(dirfd(proc), entry->d_name) && target_inspect(pid, &target))
+            vec_push(found, target);
+    }
+    closedir(proc);
+    vec_sort(found, oldest_first);
+}
+
+void targets_free(targets *list)
+{
+    vec_each(target, list)
+        target_free(target);
+    vec_free(list);
+}
+
+char *target_variable(const struct target *target, const char *name)
+{
+    autostrings strings environment = {0};
+    autofree char *prefix = xformat("%s=", name);
+    process_words(target->view, "environ", &environment);
+    const char *value = last_value(&environment, prefix);
+    return value ? xstrdup(value) : NULL;
+}
+
+static void add_words(strings *options, const char *text)
+{
+    autofree char *copy = xstrdup(text ? text : "");
+    char *position;
+    for (char *word = strtok_r(copy, " \t\r\n", &position); word; word = strtok_r(NULL, " \t\r\n", &position))
+        strings_add(options, text_after(word, "--callgrind:") ? memcpy(word + 10, "--", 2) : word);
+}
+
+static void add_settings_file(strings *options, const char *directory)
+{
+    autofree char *path = path_join(directory ? directory : "/", ".valgrindrc");
+    autobuffer struct buffer contents = {0};
+    struct stat facts;
+    if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && file_read(path, &contents))
+        add_words(options, contents.data);
+}
+
+char *target_option(const struct target *target, const char *option)
+{
+    const char *value = last_value(&target->options, option);
+    autostrings strings options = {0};
+    if (!value && !strings_contain(&target->options, "--command-line-only=yes")) {
+        autofree char *home = target_variable(target, "HOME");
+        autofree char *variable = target_variable(target, "VALGRIND_OPTS");
+        autofree char *here = path_join(target->view, "cwd");
+        add_settings_file(&options, home);
+        add_words(&options, variable);
+        add_settings_file(&options, here);
+        value = last_value(&options, option);
+    }
+    return value ? xstrdup(value) : NULL;
+}
+
+bool target_option_is(const struct target *target, const char *option, const char *value)
+{
+    autofree char *actual = target_option(target, option);
+    return actual && text_equal(actual, value);
+}
+
+bool target_has_server(const struct target *target)
+{
+    return !target_option_is(target, "--vgdb=", "no") &&
+           (!target->process.forked || target_option_is(target, "--trace-children=", "yes"));
+}
+
+bool target_endpoint(const struct target *target, struct endpoint *endpoint)
+{
+    autofree char *maps = path_join(target->view, "maps");
+    autobuffer struct buffer contents = {0};
+    file_read(maps, &contents);
+    for (char *rest = contents.data, *line; (line = strsep(&rest, "\n"));) {
+        char *path = strchr(line, '/');
+        if (!path || !strstr(path, "-shared-mem-vgdb-"))
+            continue;
+        if (text_ends_with(path, " (deleted)"))
+            *strrchr(path, ' ') = '\0';
+        /* A child maps its parent's file too. */
+        if (endpoint_parse(path, endpoint) && endpoint->pid == target_pid(target))
+            return true;
+        endpoint_free(endpoint);
+    }
+    return false;
+}
+
+uid_t target_uid(const struct target *target)
+{
+    return (uid_t)process_status_number(target->view, "Uid", 1);
+}
+
+uid_t target_owner(const struct target *target)
+{
+    struct stat facts;
+    return target->spool && stat(target->spool, &facts) == 0 ? facts.st_uid : target_uid(target);
+}
+
+bool target_descends_from(const struct target *target, pid_t ancestor)
+{
+    struct process process = target->process;
+    while (process.parent != ancestor)
+        if (process.parent <= 1 || !process_read(process.parent, &process))
+            return false;
+    return true;
+}

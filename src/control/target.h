@@ -1,0 +1,50 @@
+/* A Callgrind process, as /proc shows it. */
+#pragma once
+
+#include "base/process.h"
+#include "gdbserver/endpoint.h"
+
+/* A run's processes write to "IMAGE.%p" in the folder that this descriptor of theirs is open on. */
+#define OUTPUT_OPTION "--callgrind-out-file="
+#define INHERITED_FD "/proc/thread-self/fd/"
+
+struct target {
+    struct process process;
+    char *view;
+    /* Valgrind's options, and the program with its arguments. */
+    strings options, command;
+    /* Both are NULL for a process that plain Valgrind started. */
+    char *spool, *image;
+};
+
+typedef VEC(struct target) targets;
+
+static inline pid_t target_pid(const struct target *target)
+{
+    return target->process.identity.pid;
+}
+
+/* False unless Callgrind runs the process, or is being started in it. */
+bool target_inspect(pid_t pid, struct target *target);
+void target_free(struct target *target);
+#define autotarget __attribute__((cleanup(target_free)))
+
+/* Every Callgrind process that this user may look at, oldest first. */
+void targets_scan(targets *found);
+void targets_free(targets *list);
+#define autotargets __attribute__((cleanup(targets_free)))
+
+/* The last value of an option such as "--vgdb=", from wherever Valgrind takes options; or NULL. */
+char *target_option(const struct target *target, const char *option);
+bool target_option_is(const struct target *target, const char *option, const char *value);
+/* From the environment that the process was started with; or NULL. */
+char *target_variable(const struct target *target, const char *name);
+
+/* False with --vgdb=no, and for a forked child that Valgrind does not follow. */
+bool target_has_server(const struct target *target);
+/* False until the gdbserver listens. */
+bool target_endpoint(const struct target *target, struct endpoint *endpoint);
+uid_t target_uid(const struct target *target);
+/* Who started it: the owner of its run, even after the process has changed its user. */
+uid_t target_owner(const struct target *target);
+bool target_descends_from(const struct target *target, pid_t ancestor);

@@ -1,0 +1,204 @@
+#include "control/watch.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "control/call.h"
+#include "control/request.h"
+#include "store/journal.h"
+#include "store/spool.h"
+
+#include <inttypes.h>
+
+#define TIME_FOR_OTHERS SECONDS(10)
+
+static char *planned(const json_t *plan, const char *key)
+{
+    return json_to_bytes(json_object_get(plan, key));
+}
+
+static void recall_region(struct watch *watch, const struct link *link)
+{
+    autofree char *path = path_join(link->target.spool, SPOOL_STARTED);
+    autojson json_t *claim = json_read(path, &(struct error){0});
+    if (json_get_integer(claim, "pid") != link->identity.pid || !text_equal(json_get_text(claim, "image"), link->target.image))
+        return;
+    watch->call = (struct stop){(unsigned long)json_get_integer(claim, "thread"),
+                                (uint64_t)json_get_integer(claim, "return"), (uint64_t)json_get_integer(claim, "stack")};
+    watch->region_number = (uint64_t)json_get_integer(claim, "request");
+    breakpoints_add_return(&watch->breakpoints, watch->call.instruction_pointer);
+}
+
+static void begin_watch(struct watch *watch, struct link *link)
+{
+    breakpoints_free(&watch->breakpoints);
+    *watch = (struct watch){.connection = link->connections};
+    if (!link->target.spool || !target_option_is(&link->target, "--vgdb-stop-at=", "startup"))
+        return;
+    autojson json_t *account = link_account(link), *plan = spool_plan(link->target.spool);
+    watch->armed = json_get_flag(account, "held");
+    watch->is_region = json_object_get(plan, "region");
+    watch->breakpoints.tool = planned(plan, "symbols");
+    watch->breakpoints.functions[ROLE_START] = planned(plan, watch->is_region ? "region" : "from");
+    watch->breakpoints.functions[ROLE_END] = planned(plan, "until");
+    watch->breakpoints.functions[ROLE_LOADER] = xstrdup("_dl_debug_state");
+    recall_region(watch, link);
+}
+
+/* The roles that are awaited now. None means that none ever will be. */
+static unsigned awaited(const struct watch *watch, const struct link *link)
+{
+    char *const *functions = watch->breakpoints.functions;
+    if (functions[ROLE_START] && !spool_has(link->target.spool, SPOOL_STARTED))
+        return ROLE_BIT(ROLE_START) | ROLE_BIT(ROLE_LOADER);
+    if (spool_has(link->target.spool, SPOOL_ENDED))
+        return 0;
+    if (watch->is_region)
+        return watch->call.thread ? ROLE_BIT(ROLE_RETURN) : 0;
+    return functions[ROLE_END] ? ROLE_BIT(ROLE_END) | ROLE_BIT(ROLE_LOADER) : 0;
+}
+
+/* Takes the reference to the request. The target stays stopped until the others have answered. */
+static void tell_others(const struct link *link, json_t *request, bool descendants_only)
+{
+    autoselection struct selection selection = {0};
+    if (descendants_only)
+        vec_push(&selection.scopes, (struct scope){NULL, link->identity});
+    else
+        selection_add_run(&selection, link->target.spool);
+    autocalls calls answered = {0};
+    vec_push(&answered, (struct call){.target.process = link->target.process});
+    call_selection(&selection, request, deadline_in(TIME_FOR_OTHERS), true, &answered);
+    json_decref(request);
+}
+
+static char *set_register_packet(uint64_t value)
+{
+    struct buffer packet = {0};
+    buffer_format(&packet, "P%x=", REGISTER_INSTRUCTION_POINTER);
+    hex_encode(&packet, &value, sizeof value);
+    return buffer_take(&packet);
+}
+
+/* At a breakpoint the function's first block is already under way, uninstrumented. A jump makes
+ * Valgrind start afresh, but only one to another address. So the thread goes to a breakpoint at
+ * its return address, where nothing runs, and from there back to the function. */
+static bool enter_afresh(struct link *link, uint64_t return_address, bool keep_breakpoint, const struct cause *cause, struct error *error)
+{
+    autofree char *cut = cause_command(cause);
+    autostrings strings script = {0};
+    strings_take(&script, xformat("Z0,%" PRIx64 ",1", return_address));
+    strings_take(&script, set_register_packet(return_address));
+    strings_add(&script, "c");
+    strings_take(&script, xformat("Hg%lx", link->session.stop.thread));
+    strings_take(&script, set_register_packet(link->session.stop.instruction_pointer));
+    if (!keep_breakpoint)
+        strings_take(&script, xformat("z0,%" PRIx64 ",1", return_address));
+    strings_take(&script, monitor_packet("instrumentation on"));
+    strings_take(&script, monitor_packet(cut));
+    strings_add(&script, "c");
+    autobuffer struct buffer output = {0};
+    if (!session_script(&link->session, (const char *const *)script.items, script.count, &output, error))
+        return false;
+    const char *of_the_dump = strstr(buffer_text(&output), " switched ON\n");
+    link_journal(link, of_the_dump ? strchr(of_the_dump, '\n') + 1 : "");
+    return true;
+}
+
+static bool settle(struct watch *watch, struct link *link, struct error *error)
+{
+    unsigned roles = awaited(watch, link);
+    if (!breakpoints_apply(&watch->breakpoints, link, roles, error))
+        return false;
+    if (roles)
+        return true;
+    watch->armed = false;
+    autofree char *note = xformat(JOURNAL_UNWATCHED, link->identity.pid);
+    link_journal(link, note);
+    return session_monitor(&link->session, "v.clo --vgdb-stop-at=none", NULL, error);
+}
+
+static bool start_counting(struct watch *watch, struct link *link, struct error *error)
+{
+    struct stop entry = link->session.stop;
+    autofree char *read_word = xformat("m%" PRIx64 ",8", entry.stack_pointer);
+    autobuffer struct buffer word = {0};
+    bool was_on;
+    if (!session_request(&link->session, read_word, &word, error) || !link_instrumented(link, &was_on, error))
+        return false;
+    uint64_t return_address = word.length == 16 ? hex_to_word(word.data) : 0, number = request_number(0);
+    autojson json_t *claim = json_pack("{s:i, s:s, s:I, s:I, s:I, s:I}", "pid", link->identity.pid, "image", link->target.image,
+                                       "thread", (json_int_t)entry.thread, "stack", (json_int_t)entry.stack_pointer,
+                                       "return", (json_int_t)return_address, "request", (json_int_t)number);
+    autofree char *text = json_dumps(claim, 0);
+    if (!spool_claim(link->target.spool, SPOOL_STARTED, text))
+        return true;
+
+    recall_region(watch, link);
+    tell_others(link, request_new(watch->is_region ? "watch" : "start"), false);
+    if (!settle(watch, link, error))
+        return false;
+    struct cause cause = {.kind = CAUSE_START};
+    if (watch->is_region)
+        cause = (struct cause){CAUSE_REGION, watch->breakpoints.functions[ROLE_START], number, 0};
+    /* After an interrupt the block may not have begun, and a jump would then corrupt Valgrind.
+     * The entry point of a program has no return address, only the count of its arguments. */
+    if (was_on || link->session.interrupted || return_address < 0x10000)
+        return link_switch(link, true, error) && link_cut(link, cause, error);
+    return enter_afresh(link, return_address, watch->is_region, &cause, error);
+}
+
+static bool stop_counting(struct watch *watch, struct link *link, struct error *error)
+{
+    if (!spool_claim(link->target.spool, SPOOL_ENDED, ""))
+        return true;
+    char *const *functions = watch->breakpoints.functions;
+    autofree char *reason = watch->is_region ? xstrdup(functions[ROLE_START]) : xformat("until-%s", functions[ROLE_END]);
+    struct cause cause = {watch->is_region ? CAUSE_CLOSE : CAUSE_DUMP, reason, 0, 0};
+    if (!link_switch(link, false, error) || !link_cut(link, cause, error) ||
+        !link_cut(link, (struct cause){.kind = CAUSE_STOP}, error))
+        return false;
+    if (watch->is_region) {
+        tell_others(link, request_dump("close", reason, watch->region_number, 0), true);
+    } else {
+        tell_others(link, request_new("stop"), false);
+        tell_others(link, request_dump("dump", reason, request_number(0), 0), false);
+    }
+    return true;
+}
+
+static bool has_returned(const struct watch *watch, const struct stop *stop)
+{
+    return stop->thread == watch->call.thread && stop->stack_pointer > watch->call.stack_pointer;
+}
+
+static bool act(struct watch *watch, struct link *link, bool is_new, struct error *error)
+{
+    const struct stop *stop = &link->session.stop;
+    unsigned here = breakpoints_roles_at(&watch->breakpoints, stop->instruction_pointer);
+    if (is_new || (here & ROLE_BIT(ROLE_LOADER))) {
+        if (!breakpoints_survey(&watch->breakpoints, link, error))
+            return false;
+        here = breakpoints_roles_at(&watch->breakpoints, stop->instruction_pointer);
+    }
+    here &= awaited(watch, link);
+    if (here & ROLE_BIT(ROLE_START))
+        return start_counting(watch, link, error);
+    if ((here & ROLE_BIT(ROLE_END)) || ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop)))
+        return stop_counting(watch, link, error);
+    return true;
+}
+
+bool watch_stop(struct watch *watch, struct link *link)
+{
+    bool is_new = watch->connection != link->connections;
+    if (is_new)
+        begin_watch(watch, link);
+    struct error error;
+    if (watch->armed && !act(watch, link, is_new, &error)) {
+        autofree char *note = xformat("==%d== cgctl could not watch for the function: %s\n", link->identity.pid, error.message);
+        link_journal(link, note);
+    }
+    if (watch->armed && link->session.state == SESSION_STOPPED)
+        settle(watch, link, &error);
+    return link->session.state == SESSION_STOPPED;
+}

@@ -1,0 +1,21 @@
+/* --from, --until and --region: what an agent does when its target stops at a breakpoint.
+ *
+ * Each fires once in a run. The agent that gets there first claims that with a file in the spool,
+ * from which any later agent can tell what is left to do. */
+#pragma once
+
+#include "control/breakpoints.h"
+
+struct watch {
+    /* Breakpoints are set, so the connection must stay. */
+    bool armed;
+    unsigned connection;
+    bool is_region;
+    struct breakpoints breakpoints;
+    /* The call that is being measured: its thread, its stack pointer at entry, and where it returns. */
+    struct stop call;
+    uint64_t region_number;
+};
+
+/* Call it at every stop. It may let the target run on, and then returns false. */
+bool watch_stop(struct watch *watch, struct link *link);

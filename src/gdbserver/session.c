@@ -1,0 +1,290 @@
+#include "gdbserver/session.h"
+
+#include "base/process.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+/* Signals that may pile up in a hold, with a margin below the 64 that kill. */
+enum { SIGNALS_PER_HOLD = 40, LAST_GDB_SIGNAL = 0x8f };
+
+#define SLEEP_BEFORE_FIRST_WAKE MICROSECONDS(1500)
+#define STALL_LIMIT SECONDS(30)
+
+static void close_session(struct session *session)
+{
+    relay_close(&session->relay);
+    *session = (struct session){0};
+}
+
+static bool lost(struct session *session, struct error *error)
+{
+    /* vgdb greets first; whatever follows is a complaint. */
+    const char *complaint = relay_complaints(&session->relay);
+    if (text_after(complaint, "relaying"))
+        complaint += strcspn(complaint, "\n");
+    complaint += strspn(complaint, "\n");
+    error_set(error, STATUS_FAILED, "lost the connection to process %d%s%.*s",
+              session->relay.target, *complaint ? ": vgdb: " : "", (int)strcspn(complaint, "\n"),
+              complaint);
+    close_session(session);
+    return false;
+}
+
+static bool send_bytes(struct session *session, const char *raw, const char *packet)
+{
+    autobuffer struct buffer wire = {0};
+    buffer_add_text(&wire, raw);
+    if (packet)
+        packet_encode(&wire, packet);
+    return relay_send(&session->relay, &wire);
+}
+
+static bool ptrace_refused(struct session *session)
+{
+    const char *complaints = relay_complaints(&session->relay);
+    return strstr(complaints, "PTRACE_ATTACH") || strstr(complaints, "unexpected lwpid");
+}
+
+static bool explain_silence(struct session *session, struct error *error)
+{
+    pid_t pid = session->relay.target;
+    struct process process = {0};
+    process_read(pid, &process);
+    autofree char *view = process_view(pid);
+    long tracer = process_status_number(view, "TracerPid", 0);
+    const char *blocked = "is blocked in a system call and cannot be woken";
+    if (process.state == 'T')
+        return fail(error, STATUS_FAILED, "process %d is stopped; continue it with 'kill -CONT %d'",
+                    pid, pid);
+    if (process.state == 'Z')
+        return fail(error, STATUS_FAILED,
+                    "process %d %s, as its main thread has exited; try again while it is busy", pid,
+                    blocked);
+    if (ptrace_refused(session) && tracer > 0)
+        return fail(error, STATUS_FAILED,
+                    "process %d %s with ptrace while process %ld traces it; end that tracer", pid,
+                    blocked, tracer);
+    if (ptrace_refused(session))
+        return fail(error, STATUS_FAILED,
+                    "process %d %s, as ptrace is refused; allow it (sysctl "
+                    "kernel.yama.ptrace_scope=1, or in a container --cap-add=SYS_PTRACE and --init), "
+                    "or try again while it is busy",
+                    pid, blocked);
+    return fail(error, STATUS_FAILED,
+                "process %d did not answer in time; try again, or with a longer --timeout", pid);
+}
+
+struct vigil {
+    uint64_t progress;
+    nanos quiet_since, woken_at, pause_between_wakes;
+};
+
+/* Wakes the target if it has slept long enough. */
+static void watch_sleep(struct session *session, struct vigil *vigil, nanos needed_sleep)
+{
+    struct activity activity = process_activity(session->relay.target);
+    nanos now = clock_now();
+    if (!activity.asleep || activity.progress != vigil->progress || !vigil->quiet_since)
+        vigil->quiet_since = now;
+    vigil->progress = activity.progress;
+    if (ptrace_refused(session)) {
+        relay_forbid_wake(&session->relay);
+    } else if (activity.asleep && now - vigil->quiet_since >= needed_sleep &&
+               now - vigil->woken_at >= vigil->pause_between_wakes) {
+        /* A wake that finds a thread on its way into a system call is lost, so it is repeated. */
+        relay_wake(&session->relay);
+        vigil->woken_at = now;
+        vigil->pause_between_wakes = MIN(2 * vigil->pause_between_wakes + MILLISECONDS(8), SECONDS(1));
+    }
+}
+
+/* Waits for the packet that shows that the target has entered its gdbserver. */
+static bool await_attention(struct session *session, struct patience patience, struct error *error)
+{
+    autobuffer struct buffer payload = {0};
+    struct vigil vigil = {0};
+    session->interrupted = true;
+    nanos began = clock_now(), interrupted = began;
+    nanos needed_sleep =
+        patience.hold / SIGNALS_PER_HOLD + (session->needed_wake ? 0 : SLEEP_BEFORE_FIRST_WAKE);
+    for (;;) {
+        watch_sleep(session, &vigil, needed_sleep);
+        nanos step = MIN(MICROSECONDS(500) + (clock_now() - began) / 16, MILLISECONDS(50));
+        enum relay_result result = relay_receive(&session->relay, &payload, deadline_in(step));
+        const char *packet = buffer_text(&payload);
+        if (result == RELAY_CLOSED || *packet == 'W' || *packet == 'X')
+            return lost(session, error);
+        if (session->greeted ? stop_parse(packet, &session->stop) : text_equal(packet, "OK"))
+            break;
+        if (deadline_passed(patience.deadline))
+            return explain_silence(session, error);
+        /* Valgrind reads ahead. An interrupt that arrives with the `c` before it lands in that
+         * buffer, where nothing looks for it, so it must be sent again. */
+        nanos overdue = relay_drained(&session->relay) ? MILLISECONDS(2) : MILLISECONDS(200);
+        if (session->greeted && clock_now() - interrupted > overdue) {
+            send_bytes(session, "\003", NULL);
+            interrupted = clock_now();
+        }
+    }
+    relay_forbid_wake(&session->relay);
+    session->needed_wake = vigil.woken_at != 0;
+    session->state = SESSION_STOPPED;
+    return true;
+}
+
+static bool configure(struct session *session, struct error *error)
+{
+    autobuffer struct buffer signals = {0}, reply = {0};
+    for (int number = 1; number <= LAST_GDB_SIGNAL; number++)
+        buffer_format(&signals, number == 1 ? "%x" : ";%x", number);
+    return session_order(session, error, "QPassSignals:%s", signals.data) &&
+           session_monitor(session, "v.clo --vgdb-poll=1", NULL, error) &&
+           session_request(session, "?", &reply, error) &&
+           (stop_parse(buffer_text(&reply), &session->stop) || lost(session, error));
+}
+
+bool session_open(struct session *session, const char *vgdb, const struct endpoint *endpoint,
+                  uid_t uid, struct patience patience, struct error *error)
+{
+    if (!relay_open(&session->relay, vgdb, endpoint, uid, error))
+        return false;
+    /* The '+' acknowledges the stop reply that a target owes to a client which was killed. */
+    send_bytes(session, "+", "QStartNoAckMode");
+    if (await_attention(session, patience, error) && configure(session, error)) {
+        session->greeted = true;
+        return true;
+    }
+    if (session->relay.vgdb)
+        close_session(session);
+    return false;
+}
+
+bool session_stop(struct session *session, struct patience patience, struct error *error)
+{
+    if (session->state == SESSION_STOPPED)
+        return true;
+    send_bytes(session, "\003", NULL);
+    if (await_attention(session, patience, error))
+        return true;
+    if (session->state != SESSION_CLOSED)
+        relay_forbid_wake(&session->relay);
+    return false;
+}
+
+void session_notice(struct session *session)
+{
+    autobuffer struct buffer payload = {0};
+    enum relay_result result;
+    while ((result = relay_receive(&session->relay, &payload, 0)) == RELAY_PACKET) {
+        if (stop_parse(buffer_text(&payload), &session->stop)) {
+            session->state = SESSION_STOPPED;
+            return;
+        }
+    }
+    if (result == RELAY_CLOSED)
+        close_session(session);
+}
+
+/* Collects console output until the packet that ends a request. */
+static bool await_reply(struct session *session, struct buffer *reply, struct buffer *output,
+                        struct error *error)
+{
+    for (uint64_t progress = 0;;) {
+        enum relay_result result = relay_receive(&session->relay, reply, deadline_in(STALL_LIMIT));
+        if (result == RELAY_CLOSED)
+            return lost(session, error);
+        if (result == RELAY_SILENT) {
+            uint64_t earlier = progress;
+            progress = process_activity(session->relay.target).progress;
+            if (progress == earlier) {
+                error_set(error, STATUS_FAILED, "process %d stalled in the middle of the request",
+                          session->relay.target);
+                close_session(session);
+                return false;
+            }
+        } else if (*buffer_text(reply) != 'O' || text_equal(reply->data, "OK")) {
+            return true;
+        } else if (output) {
+            hex_decode(output, reply->data + 1);
+        }
+    }
+}
+
+bool session_request(struct session *session, const char *packet, struct buffer *reply,
+                     struct error *error)
+{
+    send_bytes(session, "", packet);
+    return await_reply(session, reply, NULL, error);
+}
+
+static bool order(struct session *session, const char *packet, const char *meaning,
+                  struct buffer *output, struct error *error)
+{
+    autobuffer struct buffer reply = {0};
+    send_bytes(session, "", packet);
+    if (!await_reply(session, &reply, output, error))
+        return false;
+    return text_equal(buffer_text(&reply), "OK") ||
+           fail(error, STATUS_FAILED, "process %d refused '%.60s'", session->relay.target, meaning);
+}
+
+bool session_order(struct session *session, struct error *error, const char *format, ...)
+{
+    char packet[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(packet, sizeof packet, format, arguments);
+    va_end(arguments);
+    return order(session, packet, packet, NULL, error);
+}
+
+char *monitor_packet(const char *command)
+{
+    struct buffer packet = {0};
+    buffer_add_text(&packet, "qRcmd,");
+    hex_encode(&packet, command, strlen(command));
+    return buffer_take(&packet);
+}
+
+bool session_monitor(struct session *session, const char *command, struct buffer *output,
+                     struct error *error)
+{
+    autofree char *packet = monitor_packet(command);
+    return order(session, packet, command, output, error);
+}
+
+bool session_script(struct session *session, const char *const *packets, size_t count,
+                    struct buffer *output, struct error *error)
+{
+    autobuffer struct buffer wire = {0}, reply = {0};
+    for (size_t i = 0; i < count; i++)
+        packet_encode(&wire, packets[i]);
+    relay_send(&session->relay, &wire);
+    for (size_t i = 0; i + 1 < count; i++)
+        if (!await_reply(session, &reply, output, error))
+            return false;
+    session->interrupted = false;
+    session->state = SESSION_RUNNING;
+    return true;
+}
+
+void session_resume(struct session *session)
+{
+    if (session->state != SESSION_STOPPED)
+        return;
+    send_bytes(session, "", "c");
+    session->interrupted = false;
+    session->state = SESSION_RUNNING;
+}
+
+void session_detach(struct session *session)
+{
+    struct error ignored;
+    relay_restore_counters(&session->relay);
+    session_order(session, &ignored, "D");
+    if (session->state != SESSION_CLOSED)
+        close_session(session);
+}

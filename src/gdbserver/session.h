@@ -1,0 +1,58 @@
+/* A connection to the gdbserver inside one Valgrind process. All zeroes is a closed session.
+ * Failures carry STATUS_FAILED. One that leaves the session closed means that the target has
+ * exited or called exec, or that vgdb has failed. */
+#pragma once
+
+#include "gdbserver/packet.h"
+#include "gdbserver/relay.h"
+
+enum session_state {
+    SESSION_CLOSED,
+    SESSION_RUNNING,
+    SESSION_STOPPED,
+};
+
+struct session {
+    enum session_state state;
+    struct relay relay;
+    /* While stopped. */
+    struct stop stop;
+    /* The stop may be the answer to an interrupt; otherwise it is at a breakpoint. */
+    bool interrupted;
+    bool greeted, needed_wake;
+};
+
+/* `hold` is how long the caller may keep the target stopped. A target that is woken with ptrace
+ * dies if 64 signals arrive meanwhile, so it is woken only after a sleep that rules that out. */
+struct patience {
+    nanos deadline, hold;
+};
+
+/* Leaves the target stopped. */
+bool session_open(struct session *session, const char *vgdb, const struct endpoint *endpoint,
+                  uid_t uid, struct patience patience, struct error *error);
+/* After a time-out the stop may still come: see session_notice. */
+bool session_stop(struct session *session, struct patience patience, struct error *error);
+/* Takes in what a running target has sent: it has stopped, or it has gone. */
+void session_notice(struct session *session);
+
+/* The rest need a stopped target. A reply is awaited for as long as the target works on it. */
+bool session_request(struct session *session, const char *packet, struct buffer *reply,
+                     struct error *error);
+/* For a packet whose only good reply is "OK". */
+bool session_order(struct session *session, struct error *error, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Appends what the command prints to `output`, which may be NULL. */
+bool session_monitor(struct session *session, const char *command, struct buffer *output,
+                     struct error *error);
+/* Hands the target a series of packets at once, so that it carries out all of them even if cgctl
+ * is killed. They may continue to a breakpoint, and the last must leave the target running. */
+bool session_script(struct session *session, const char *const *packets, size_t count,
+                    struct buffer *output, struct error *error);
+/* The packet that runs a monitor command. */
+char *monitor_packet(const char *command);
+void session_resume(struct session *session);
+/* Freezes the target for SESSION_DETACH_HOLD, as any end of a connection does. */
+void session_detach(struct session *session);
+
+#define SESSION_DETACH_HOLD MILLISECONDS(400)

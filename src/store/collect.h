@@ -1,0 +1,27 @@
+/* Gathering: moves what a run's processes have written from its spool to its directory.
+ *
+ * Anyone may do it at any time, and be killed while doing it: gatherers take turns through a lock,
+ * and each carries on from the ledger. */
+#pragma once
+
+#include "base/json.h"
+
+struct collection {
+    /* No process of the run is left: close every account, and remove the spool. */
+    bool finish;
+    /* Bring the manifest up to date. That takes time in proportion to all dumps so far. */
+    bool update_manifest;
+    /* A receipt to take out of the ledger, or NULL. */
+    const char *claim;
+
+    /* Results. Both are NULL when the run was finished already. */
+    json_t *ledger, *receipt;
+};
+
+/* False when a dump could not be written. It stays in the spool, for the next gatherer. */
+bool collect(const char *spool, struct collection *collection, struct error *error);
+void collection_free(struct collection *collection);
+#define autocollection __attribute__((cleanup(collection_free)))
+
+/* Adds the counts that a process has set aside for its next dump. */
+void collect_pending_totals(const char *spool, const json_t *process, json_t *totals);

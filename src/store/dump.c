@@ -1,0 +1,110 @@
+#include "store/dump.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "profile/write.h"
+#include "store/piece.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/sendfile.h>
+
+enum { REASON_IN_NAME_MAX = 40 };
+
+char *dump_file_name(unsigned number, const char *reason, pid_t pid, unsigned thread)
+{
+    struct buffer name = {0};
+    buffer_format(&name, "%04u-", number);
+    size_t limit = name.length + REASON_IN_NAME_MAX;
+    for (; *reason && name.length < limit; reason++) {
+        bool safe = isascii(*reason) && (isalnum(*reason) || *reason == '-');
+        if (safe || name.data[name.length - 1] != '_')
+            buffer_add_byte(&name, safe ? *reason : '_');
+    }
+    buffer_format(&name, "-%d", pid);
+    if (thread)
+        buffer_format(&name, "-t%u", thread);
+    buffer_add_text(&name, DUMP_SUFFIX);
+    return buffer_take(&name);
+}
+
+/* KCachegrind shows the trigger, so that tells the reason in Callgrind's own words. */
+static void describe(const struct cause *label, strings *lines)
+{
+    if (!label->reason)
+        return;
+    if (text_equal(label->reason, "exit"))
+        strings_add(lines, HEADER_TRIGGER "Program termination");
+    else
+        strings_take(lines, xformat(HEADER_TRIGGER "dump %s", label->reason));
+    strings_take(lines, xformat(HEADER_REASON "%s", label->reason));
+    if (label->per)
+        strings_take(lines, xformat(HEADER_PER "%" PRIu64, label->per));
+    if (label->request)
+        strings_take(lines, xformat(HEADER_REQUEST "%" PRIu64, label->request));
+}
+
+static void write_header(FILE *stream, const struct piece *piece, const struct cause *label,
+                         const char *totals)
+{
+    autostrings strings description = {0};
+    describe(label, &description);
+    vec_each(line, &piece->header) {
+        if (!text_after(*line, HEADER_TRIGGER)) {
+            fprintf(stream, "%s\n", *line);
+            continue;
+        }
+        vec_each(added, &description)
+            fprintf(stream, "%s\n", *added);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "summary: %s\n", totals);
+}
+
+bool dump_write_copy(const char *path, const char *source, const struct cause *label,
+                     struct error *error)
+{
+    autopiece struct piece piece = piece_read(source);
+    if (!piece.totals)
+        return fail(error, STATUS_FAILED, "%s is cut short; is its disk full?", source);
+    autoclose int fd = open(source, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    autooutput struct output output = {0};
+    if (!output_open(&output, path, error))
+        return false;
+    write_header(output.stream, &piece, label, piece.totals);
+    ssize_t copied = fflush(output.stream) == 0 ? 1 : -1;
+    while (copied > 0)
+        copied = sendfile(fileno(output.stream), fd, &piece.body_offset, 1 << 30);
+    if (copied < 0)
+        return fail_errno(error, STATUS_FAILED, "cannot write %s", path);
+    return output_commit(&output, error);
+}
+
+bool dump_write_empty(const char *path, const char *like, const struct cause *label,
+                      struct error *error)
+{
+    autopiece struct piece piece = piece_read(like);
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    write_header(output.stream, &piece, label, "0");
+    fputs("\ntotals: 0\n", output.stream);
+    return output_commit(&output, error);
+}
+
+bool dump_write_sum(const char *path, const strings *pieces, const struct cause *label,
+                    struct error *error)
+{
+    autostrings strings description = {0};
+    describe(label, &description);
+    /* A process that called exec goes by its latest command. */
+    autopiece struct piece last = piece_read_loose(pieces->items[pieces->count - 1]);
+    struct write_options options = {.descriptions = (const char *const *)description.items,
+                                    .description_count = description.count,
+                                    .command = last.command};
+    autooutput struct output output = {0};
+    return output_open(&output, path, error) &&
+           profile_combine((const char *const *)pieces->items, pieces->count, &options, output.stream, NULL, error) &&
+           output_commit(&output, error);
+}

@@ -1,0 +1,23 @@
+/* Writes a finished dump: a standard Callgrind file with a true summary and its reason.
+ * Each appears by rename. */
+#pragma once
+
+#include "base/vec.h"
+#include "store/cause.h"
+
+#include <sys/types.h>
+
+#define DUMP_SUFFIX ".callgrind"
+
+/* "0003-phase2-4211.callgrind". Of the reason it keeps only what is safe in any shell. */
+char *dump_file_name(unsigned number, const char *reason, pid_t pid, unsigned thread);
+
+/* From one whole piece, without parsing its body. `path` may be the piece itself. */
+bool dump_write_copy(const char *path, const char *piece, const struct cause *label,
+                     struct error *error);
+/* With no counts, and the header of a piece. */
+bool dump_write_empty(const char *path, const char *like, const struct cause *label,
+                      struct error *error);
+/* From any profiles, which are checked as they are read. */
+bool dump_write_sum(const char *path, const strings *pieces, const struct cause *label,
+                    struct error *error);

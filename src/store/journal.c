@@ -1,0 +1,147 @@
+#include "store/journal.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/cause.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static const struct {
+    const char *prefix;
+    enum entry_kind kind;
+} line_kinds[] = {
+    {"cgctl: launch ", ENTRY_LAUNCH},
+    {"cgctl: exec ", ENTRY_EXEC},
+    {"cgctl: unwatched", ENTRY_UNWATCHED},
+    {"embedded gdbserver: reading from ", ENTRY_LISTENING},
+    {"(action at startup)", ENTRY_HELD},
+    {"Client Request: instrumentation switched ", ENTRY_SWITCH},
+    {"Command: instrumentation switched ", ENTRY_SWITCH},
+    {"  Zeroing costs", ENTRY_ZERO},
+    {"Start dumping at BB ", ENTRY_DUMP_BEGUN},
+    {"Dump to ", ENTRY_DUMP_FILE},
+    {"Dumping done", ENTRY_DUMP_DONE},
+    {"Reading syms from ", ENTRY_OBJECT},
+    {"Using Valgrind-", ENTRY_VERSION},
+    {"Arch and hwcaps: ", ENTRY_CPU},
+    {"WARNING", ENTRY_MESSAGE},
+    {"VALGRIND", ENTRY_MESSAGE},
+    {"Callgrind, a call-graph", ENTRY_CHATTER},
+    {"Copyright", ENTRY_CHATTER},
+    {"Parent PID", ENTRY_CHATTER},
+    {"For interactive control", ENTRY_CHATTER},
+    {"embedded gdbserver", ENTRY_CHATTER},
+    {"TO CONTROL THIS PROCESS", ENTRY_CHATTER},
+    {"TO DEBUG THIS PROCESS", ENTRY_CHATTER},
+    {"don't want to do", ENTRY_CHATTER},
+    {"or are doing some", ENTRY_CHATTER},
+    {"  /", ENTRY_CHATTER},
+    {"and then give GDB", ENTRY_CHATTER},
+    {"  target remote", ENTRY_CHATTER},
+    {"--pid is optional", ENTRY_CHATTER},
+    {"Remote side has terminated", ENTRY_CHATTER},
+};
+
+bool journal_next(char **rest, struct entry *entry)
+{
+    char *line = *rest, *end = line ? strchr(line, '\n') : NULL;
+    if (!end)
+        return false;
+    *end = '\0';
+    *rest = end + 1;
+    *entry = (struct entry){.kind = *line ? ENTRY_MESSAGE : ENTRY_CHATTER, .line = line};
+
+    /* "==PID== " begins a message for the user, and "--PID-- " one for Valgrind's authors. */
+    bool for_user = text_after(line, "==");
+    if (!for_user && !text_after(line, "--"))
+        return true;
+    char *text;
+    entry->pid = (pid_t)strtol(line + 2, &text, 10);
+    if (!text_after(text, for_user ? "== " : "-- "))
+        return true;
+    text += 3;
+    entry->kind = for_user && *text ? ENTRY_MESSAGE : ENTRY_CHATTER;
+    for (size_t i = 0; i < COUNT_OF(line_kinds); i++) {
+        if ((entry->text = text_after(text, line_kinds[i].prefix))) {
+            entry->kind = line_kinds[i].kind;
+            break;
+        }
+    }
+    return true;
+}
+
+char *journal_path(const char *shared, const char *image)
+{
+    return xformat("%s/%s" JOURNAL_SUFFIX, shared, image);
+}
+
+void journal_read(const char *path, off_t offset, struct buffer *contents)
+{
+    autoclose int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    char chunk[16384];
+    for (ssize_t length; (length = pread(fd, chunk, sizeof chunk, offset)) > 0; offset += length)
+        buffer_add(contents, chunk, (size_t)length);
+}
+
+void journal_append(const char *path, const char *lines)
+{
+    autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    write_all(fd, lines, strlen(lines));
+}
+
+enum evidence { SHOWS_NOTHING, SHOWS_OFF, SHOWS_ON, SHOWS_END };
+
+static enum evidence evidence_of_dump(const char *text)
+{
+    const char *open = strchr(text, '(');
+    autofree char *bare = xstrdup(open ? open + 1 : "");
+    if (text_ends_with(bare, ")..."))
+        bare[strlen(bare) - 4] = '\0';
+    struct cause cause = cause_parse(bare);
+    free(cause.reason);
+    switch (cause.kind) {
+    case CAUSE_START:
+    case CAUSE_MEASURE:
+    case CAUSE_REGION:
+    case CAUSE_FUNCTION:
+    case CAUSE_FORK:
+    case CAUSE_EXEC:
+        return SHOWS_ON;
+    case CAUSE_STOP:
+        return SHOWS_OFF;
+    case CAUSE_EXIT:
+        return SHOWS_END;
+    default:
+        return SHOWS_NOTHING;
+    }
+}
+
+static enum evidence evidence_of(const struct entry *entry)
+{
+    if (entry->kind == ENTRY_LAUNCH || entry->kind == ENTRY_SWITCH)
+        return strcasecmp(entry->text, "on") == 0 ? SHOWS_ON : SHOWS_OFF;
+    if (entry->kind == ENTRY_DUMP_BEGUN)
+        return evidence_of_dump(entry->text);
+    return entry->kind == ENTRY_EXEC ? SHOWS_END : SHOWS_NOTHING;
+}
+
+bool journal_instrumented(const char *path, pid_t pid, pid_t parent)
+{
+    autobuffer struct buffer contents = {0};
+    journal_read(path, 0, &contents);
+    enum evidence own = SHOWS_END, parents = SHOWS_NOTHING, anyones = SHOWS_OFF;
+    struct entry entry;
+    for (char *rest = contents.data; journal_next(&rest, &entry);) {
+        enum evidence shown = evidence_of(&entry);
+        if (entry.pid == pid && shown != SHOWS_NOTHING)
+            own = shown;
+        else if (entry.pid == pid && entry.kind == ENTRY_LISTENING && own == SHOWS_END)
+            own = parents != SHOWS_NOTHING ? parents : anyones;
+        if (shown == SHOWS_ON || shown == SHOWS_OFF) {
+            anyones = shown;
+            parents = entry.pid == parent ? shown : parents;
+        }
+    }
+    return (own == SHOWS_END ? anyones : own) == SHOWS_ON;
+}

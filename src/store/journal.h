@@ -1,0 +1,64 @@
+/* Valgrind's verbose log, read as the journal of a run.
+ *
+ * An image is one program under Valgrind, from its exec on, with the processes that it forks.
+ * Each has one journal, which they keep locked while any of them lives. It is the only record of
+ * what a program asks of Callgrind by itself, in order with the dumps. cgctl adds lines too. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <sys/types.h>
+
+#define JOURNAL_SUFFIX ".log"
+
+/* cgctl's lines. Each takes the pid first. */
+#define JOURNAL_LAUNCH "--%d-- cgctl: launch %s\n"
+#define JOURNAL_EXEC "--%d-- cgctl: exec %s\n"
+#define JOURNAL_UNWATCHED "--%d-- cgctl: unwatched\n"
+
+enum entry_kind {
+    /* Of no interest to cgctl or the user. */
+    ENTRY_CHATTER,
+    /* For the user. */
+    ENTRY_MESSAGE,
+    /* Text: "on" or "off". */
+    ENTRY_LAUNCH,
+    /* Text: the next image. */
+    ENTRY_EXEC,
+    /* A process was born, or a client has left it. Text: the path of its FIFO. */
+    ENTRY_LISTENING,
+    /* A process waits at its start, for breakpoints. */
+    ENTRY_HELD,
+    ENTRY_UNWATCHED,
+    /* Text: "ON" or "OFF". */
+    ENTRY_SWITCH,
+    ENTRY_ZERO,
+    /* Text: "N (TRIGGER)...". */
+    ENTRY_DUMP_BEGUN,
+    /* Text: the path. */
+    ENTRY_DUMP_FILE,
+    ENTRY_DUMP_DONE,
+    /* Text: the path of a program or library that was loaded. */
+    ENTRY_OBJECT,
+    ENTRY_VERSION,
+    ENTRY_CPU,
+};
+
+struct entry {
+    enum entry_kind kind;
+    pid_t pid;
+    /* Both point into the journal. */
+    const char *text, *line;
+};
+
+/* Cuts the next whole line off *rest, in place. False when there is none. */
+bool journal_next(char **rest, struct entry *entry);
+
+/* `shared` is the spool's shared folder. */
+char *journal_path(const char *shared, const char *image);
+/* Appends what follows `offset`. */
+void journal_read(const char *path, off_t offset, struct buffer *contents);
+void journal_append(const char *path, const char *lines);
+
+/* Whether the process is instrumented, as of the journal's end. */
+bool journal_instrumented(const char *path, pid_t pid, pid_t parent);

@@ -1,0 +1,138 @@
+#include "store/manifest.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/dump.h"
+#include "store/ledger.h"
+#include "store/piece.h"
+#include "store/run.h"
+
+#include <ctype.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+json_t *manifest_new(const char *state)
+{
+    struct utsname host;
+    uname(&host);
+    char now[32];
+    strftime(now, sizeof now, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
+    return json_pack("{s:i, s:o, s:s, s:o, s:s}", "format", RUN_FORMAT, "id",
+                     json_sprintf("%016llx", random_u64()), "state", state, "host",
+                     json_text(host.nodename), "started", now);
+}
+
+bool manifest_is_finished(const json_t *manifest)
+{
+    const char *state = json_get_text(manifest, "state");
+    return !state || text_equal(state, STATE_FINISHED);
+}
+
+static void set_if_known(json_t *entry, const char *key, uint64_t value)
+{
+    if (value)
+        json_object_set_new(entry, key, json_integer((json_int_t)value));
+}
+
+json_t *manifest_describe_dump(const char *directory, const char *name)
+{
+    autofree char *path = path_join(directory, name);
+    autopiece struct piece piece = piece_read(path);
+    json_t *entry = json_pack("{s:o, s:o, s:i, s:o}", "file", json_text(name), "reason",
+                              json_text(piece.reason ? piece.reason : ""), "pid", piece.pid,
+                              "command", json_text(piece.command ? piece.command : ""));
+    set_if_known(entry, "thread", piece.thread);
+    set_if_known(entry, "per", piece.per);
+    set_if_known(entry, "request", piece.request);
+    if (piece.totals)
+        totals_add(member_object(entry, "totals"), piece.events, piece.totals);
+    return entry;
+}
+
+static void add_unlisted_dumps(json_t *manifest, const char *directory)
+{
+    json_t *dumps = member_array(manifest, "dumps"), *dump;
+    autojson json_t *listed = json_object();
+    size_t index;
+    json_array_foreach(dumps, index, dump)
+        json_object_set(listed, json_get_text(dump, "file"), dump);
+    autostrings strings names = {0};
+    directory_list(directory, &names);
+    vec_each(name, &names)
+        if (isdigit((unsigned char)**name) && text_ends_with(*name, DUMP_SUFFIX) && !json_object_get(listed, *name))
+            json_array_append_new(dumps, manifest_describe_dump(directory, *name));
+}
+
+static bool check(const json_t *manifest, struct error *error)
+{
+    json_int_t format = json_get_integer(manifest, "format");
+    if (format > RUN_FORMAT)
+        return fail(error, STATUS_BAD_INPUT, "format %lld is from a newer cgctl; upgrade to read it", format);
+    json_t *dumps = json_object_get(manifest, "dumps"), *dump;
+    if (format < 1 || (dumps && !json_is_array(dumps)))
+        return fail(error, STATUS_BAD_INPUT, "not the manifest of a cgctl run");
+    size_t index;
+    json_array_foreach(dumps, index, dump) {
+        const char *file = json_get_text(dump, "file");
+        if (!file || strchr(file, '/'))
+            return fail(error, STATUS_BAD_INPUT, "dump %zu names no file of the run directory", index + 1);
+    }
+    return true;
+}
+
+json_t *manifest_read(const char *directory, struct error *error)
+{
+    autofree char *path = path_join(directory, RUN_MANIFEST);
+    autojson json_t *manifest = json_read(path, error);
+    if (!manifest)
+        return NULL;
+    if (!check(manifest, error)) {
+        error_prefix(error, "%s", path);
+        return NULL;
+    }
+    /* A finished run is what its manifest lists: a file put beside it later must not be added. */
+    if (!manifest_is_finished(manifest))
+        add_unlisted_dumps(manifest, directory);
+    return steal(manifest);
+}
+
+bool manifest_write(const char *directory, const json_t *manifest, struct error *error)
+{
+    autofree char *path = path_join(directory, RUN_MANIFEST);
+    return json_write(path, manifest, error);
+}
+
+/* From "AMD64, LittleEndian, amd64-cx16-sse3-avx": what the program sees of the processor. */
+static json_t *cpu_features(const char *description)
+{
+    static const char *const irrelevant[] = {"cx16", "rdtscp", "rdrand", "rdseed"};
+    const char *dash = strchr(description, '-');
+    autofree char *list = xstrdup(dash ? dash + 1 : "");
+    autobuffer struct buffer features = {0};
+    for (char *rest = list, *feature; (feature = strsep(&rest, "-"));) {
+        bool matters = true;
+        for (size_t i = 0; i < COUNT_OF(irrelevant); i++)
+            matters &= !text_equal(feature, irrelevant[i]);
+        if (matters)
+            buffer_format(&features, features.length ? " %s" : "%s", feature);
+    }
+    return json_text(buffer_text(&features));
+}
+
+void manifest_take_from_ledger(json_t *manifest, json_t *ledger)
+{
+    json_t *environment = member_object(manifest, "environment");
+    json_t *seen = member_object(ledger, "environment");
+    json_object_set(manifest, "problems", member_array(ledger, "problems"));
+    json_object_set(manifest, "caveats", member_array(ledger, "caveats"));
+    json_object_set(manifest, "pid", json_object_get(ledger, "first_pid"));
+    json_object_del(manifest, "objects");
+    const char *path;
+    json_t *value;
+    json_object_foreach(json_object_get(ledger, "objects"), path, value)
+        json_array_append_new(member_array(manifest, "objects"), json_string(path));
+    json_object_set(environment, "valgrind", json_object_get(seen, "valgrind"));
+    json_object_set(environment, "cache", json_object_get(seen, "cache"));
+    if (json_get_text(seen, "cpu") && !json_object_get(environment, "cpu_features"))
+        json_object_set_new(environment, "cpu_features", cpu_features(json_get_text(seen, "cpu")));
+}

@@ -1,0 +1,18 @@
+/* A run directory's manifest.json. cgctl-formats(5) lists its keys. */
+#pragma once
+
+#include "base/json.h"
+
+#define STATE_RUNNING "running"
+#define STATE_FINISHED "finished"
+
+/* With the format, a random id, the state, the host and the time. */
+json_t *manifest_new(const char *state);
+/* Lists every dump in the directory, also those that are newer than the file. */
+json_t *manifest_read(const char *directory, struct error *error);
+bool manifest_write(const char *directory, const json_t *manifest, struct error *error);
+bool manifest_is_finished(const json_t *manifest);
+/* Problems, caveats and what Valgrind has told about the environment. */
+void manifest_take_from_ledger(json_t *manifest, json_t *ledger);
+/* The entry for a dump in the directory, from the dump's own header. */
+json_t *manifest_describe_dump(const char *directory, const char *name);

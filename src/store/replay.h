@@ -1,0 +1,8 @@
+/* Reads what is new in a run's journals and pieces, in the order in which it happened. */
+#pragma once
+
+#include "base/buffer.h"
+#include "store/ledger.h"
+
+/* With `ended`, no process of the run is left. Valgrind's messages for the user go to `messages`. */
+void replay(json_t *ledger, const char *spool, bool ended, struct buffer *messages);
