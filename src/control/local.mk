@@ -5,6 +5,7 @@ libcore_a_SOURCES += \
 	src/control/ending.c src/control/ending.h \
 	src/control/foreign.c src/control/foreign.h \
 	src/control/link.c src/control/link.h \
+	src/control/measurement.c src/control/measurement.h \
 	src/control/request.c src/control/request.h \
 	src/control/safety.c src/control/safety.h \
 	src/control/selection.c src/control/selection.h \

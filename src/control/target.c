@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "store/spool.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -50,6 +51,14 @@ static void find_run(struct target *target)
     if (shared) {
         target->spool = path_dirname(shared);
         target->image = xstrndup(slash + 1, strcspn(slash + 1, "."));
+    }
+    /* --repeatable starts the program through a link, which means nothing to a reader. */
+    char **program = &target->command.items[0];
+    autofree char *alias = shared && text_after(*program, INHERITED_FD) ? path_join(shared, SPOOL_PROGRAM_FOLDER) : NULL;
+    autofree char *folder = alias ? path_link_target(alias) : NULL;
+    if (folder) {
+        autofree char *through_link = *program;
+        *program = path_join(folder, path_basename(through_link));
     }
 }
 

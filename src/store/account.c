@@ -116,8 +116,8 @@ static void issue(struct account *account, const struct cause *label, const char
 static void open_window(struct account *account, const struct cause *cause)
 {
     json_t *window = json_pack("{s:o, s:I, s:I, s:b, s:b}", "reason", json_bytes(cause->reason),
-                               "request", (json_int_t)trigger->request, "per",
-                               (json_int_t)trigger->per, "measure",
+                               "request", (json_int_t)cause->request, "per",
+                               (json_int_t)cause->per, "measure",
                                cause->kind == CAUSE_MEASURE, "paused", flag(account, "paused"));
     json_array_extend(member_array(account->process, "earlier"),
                       member_array(account->process, "pending"));

@@ -23,7 +23,7 @@ static const char *const request_names[CAUSE_REQUEST_KINDS] = {
 
 char *cause_command(const struct cause *cause)
 {
-    return xformat(REQUEST_PREFIX "%s:%" PRIu64 ":%" PRIu64 ":%s", request_names[trigger->kind],
+    return xformat(REQUEST_PREFIX "%s:%" PRIu64 ":%" PRIu64 ":%s", request_names[cause->kind],
                    cause->request, cause->per, cause->reason ? cause->reason : "");
 }
 

@@ -73,6 +73,12 @@ static bool update_manifest(const char *spool, const char *home, json_t *ledger,
     autojson json_t *manifest = manifest_read(home, error);
     if (!manifest)
         return false;
+    if (finished && !json_get_flag(ledger, "launched")) {
+        json_object_del(ledger, "problems");
+        ledger_remark(ledger, "problems", "Valgrind ended before it had started the program");
+        member_set_flag(ledger, "valgrind_failed", true);
+    }
+    member_set_flag(manifest, "valgrind_failed", json_get_flag(ledger, "valgrind_failed"));
     record_exit(manifest, ledger, spool);
     manifest_take_from_ledger(manifest, ledger);
     if (finished && spool_has(spool, SPOOL_STARTED))

@@ -158,6 +158,7 @@ static void apply_to_process(struct replay *replay, struct account *account, con
     case ENTRY_LISTENING:
         if (json_object_get(account->process, "fifo"))
             take_unreported(replay, account, true);
+        member_set_flag(replay->ledger, "launched", true);
         json_object_set_new(account->process, "fifo", json_text(entry->text));
         break;
     case ENTRY_HELD:
@@ -186,7 +187,11 @@ static void apply(struct replay *replay, const char *image, const struct entry *
 {
     if (entry->kind == ENTRY_MESSAGE || entry->kind == ENTRY_VERSION)
         buffer_format(replay->messages, "%s\n", entry->line);
-    if (entry->kind == ENTRY_VERSION) {
+    if (text_after(entry->line, "valgrind: ") || text_after(entry->line, "Callgrind: ")) {
+        if (!json_get_flag(replay->ledger, "valgrind_failed"))
+            ledger_remark(replay->ledger, "problems", "Valgrind failed: %.200s", entry->line);
+        member_set_flag(replay->ledger, "valgrind_failed", true);
+    } else if (entry->kind == ENTRY_VERSION) {
         note_environment(replay->ledger, "valgrind", entry->text, strcspn(entry->text, "- "));
     } else if (entry->kind == ENTRY_OBJECT) {
         json_t *objects = json_object_get(replay->ledger, "objects");

@@ -23,6 +23,7 @@
 #define SPOOL_SHARED "shared"
 
 /* In the shared folder. The supervisor keeps the plan locked. */
+#define SPOOL_PROGRAM_FOLDER "bin"
 #define SPOOL_PLAN SPOOL_SHARED "/plan.json"
 #define SPOOL_STARTED SPOOL_SHARED "/started"
 #define SPOOL_ENDED SPOOL_SHARED "/ended"

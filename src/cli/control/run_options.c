@@ -1,0 +1,165 @@
+#include "cli/control/run_options.h"
+
+#include "base/text.h"
+
+const struct option_spec run_options[] = {
+    {"output", 'o', "DIR", "the run directory (default: a new one in cgctl.out)"},
+    {"force", 0, NULL, "replace an earlier run in DIR"},
+    {"detach", 0, NULL, "print the pid once it takes commands, and return"},
+    {"now", 0, NULL, "count from the first instruction"},
+    {"from", 0, "FUNC", "start counting when FUNC is first entered"},
+    {"until", 0, "FUNC", "dump and stop when FUNC is first entered"},
+    {"region", 0, "FUNC", "count FUNC's first call, and dump it"},
+    {"only", 0, "FUNC", "count inside every call of FUNC"},
+    {"dump-before", 0, "FUNC", "dump whenever FUNC is entered"},
+    {"dump-after", 0, "FUNC", "dump whenever FUNC returns"},
+    {"zero-before", 0, "FUNC", "zero whenever FUNC is entered"},
+    {"delay", 0, "DURATION", "start counting this long after the launch"},
+    {"for", 0, "DURATION", "stop counting after this long"},
+    {"every", 0, "DURATION", "dump at this interval"},
+    {"events", 0, "cache,branch,bus,syscalls", "count these groups beside instructions"},
+    {"threads", 0, NULL, "keep each thread's counts apart"},
+    {"repeatable", 0, NULL, "pin the environment, and all else that moves counts"},
+    {"env", 0, "NAME[=VALUE]", "let a variable through --repeatable, or set it"},
+    {"repeat", 0, "N", "run N times, and report the noise"},
+    {"note", 0, "KEY=VALUE", "store this with the run, for reports"},
+    {"no-children", 0, NULL, "leave child processes alone"},
+    {"valgrind", 0, "PATH", "the valgrind to use"},
+    {"valgrind-option", 'V', "OPTION", "pass an option to valgrind"},
+    {"quiet", 'q', NULL, "print no summary"},
+    {0},
+};
+
+static bool read_events(const struct arguments *arguments, struct plan *plan, struct error *error)
+{
+    static const char *const groups[][2] = {{"cache", "--cache-sim=yes"}, {"branch", "--branch-sim=yes"},
+                                            {"bus", "--collect-bus=yes"}, {"syscalls", "--collect-systime=usec"}};
+    autostrings strings lists = {0};
+    option_texts(arguments, "events", &lists);
+    vec_each(list, &lists) {
+        for (char *rest = *list, *name; (name = strsep(&rest, ","));) {
+            size_t i = 0;
+            while (i < COUNT_OF(groups) && !text_equal(groups[i][0], name))
+                i++;
+            if (i == COUNT_OF(groups))
+                return fail(error, STATUS_BAD_INPUT, "--events has no group '%s'; there are cache, branch, bus and syscalls", name);
+            strings_add(&plan->valgrind_options, groups[i][1]);
+        }
+    }
+    return true;
+}
+
+/* NULL when the option may be passed on. */
+static const char *objection_to(const char *option)
+{
+    static const char *const reserved[][2] = {
+        {"--callgrind-out-file", "use -o"},
+        {"--combine-dumps=yes", "use 'cgctl merge'"},
+        {"--trace-children=no", "use --no-children"},
+        {"--log-", "Valgrind's messages go to valgrind.log in the run directory"},
+        {"--xml", "Callgrind writes no XML"},
+        {"--time-stamp", "cgctl reads Valgrind's log"},
+        {"--child-silent-after-fork", "cgctl reads Valgrind's log"},
+        {"--tool", "cgctl runs Callgrind"},
+        {"--vgdb=no", "cgctl needs the gdbserver"},
+        {"--vgdb-stop-at", "use --from or --region"},
+        {"--command-line-only", "cgctl ignores VALGRIND_OPTS and .valgrindrc"},
+    };
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (text_after(option, reserved[i][0]))
+            return reserved[i][1];
+    const char *prefix = text_after(option, "--vgdb-prefix=");
+    if (prefix && *prefix != '/')
+        return "give an absolute path";
+    return *option != '-' || text_equal(option, "--") ? "an option begins with '-', as in -V --dump-instr=yes" : NULL;
+}
+
+static bool read_valgrind_options(const struct arguments *arguments, struct plan *plan, struct error *error)
+{
+    autostrings strings options = {0};
+    option_texts(arguments, "valgrind-option", &options);
+    if (option_given(arguments, "threads"))
+        strings_add(&options, "--separate-threads=yes");
+    vec_each(option, &options) {
+        if (objection_to(*option))
+            return fail(error, STATUS_BAD_INPUT, "cannot pass '%s' to valgrind: %s", *option, objection_to(*option));
+        if (text_after(*option, "--instr-atstart="))
+            plan->now |= text_ends_with(*option, "=yes");
+        else if (!text_equal(*option, "-q") && !text_equal(*option, "--quiet") && !text_equal(*option, "--trace-children=yes"))
+            strings_add(&plan->valgrind_options, *option);
+    }
+    return true;
+}
+
+static bool read_notes(const struct arguments *arguments, struct plan *plan, struct error *error)
+{
+    autostrings strings notes = {0};
+    option_texts(arguments, "note", &notes);
+    plan->notes = json_object();
+    vec_each(note, &notes) {
+        char *equals = strchr(*note, '=');
+        if (!equals || equals == *note)
+            return fail(error, STATUS_BAD_INPUT, "--note takes KEY=VALUE, not '%s'", *note);
+        *equals = '\0';
+        autofree char *key = text_utf8(*note);
+        json_object_set_new(plan->notes, key, json_text(equals + 1));
+    }
+    return true;
+}
+
+static bool check_values(const struct arguments *arguments, struct error *error)
+{
+    vec_each(given, &arguments->options) {
+        const struct option_spec *spec = given->spec;
+        if (spec->value && (!*given->value || (text_equal(spec->name, "env") && *given->value == '=')))
+            return fail(error, STATUS_BAD_INPUT, "--%s needs its %s", spec->name, spec->value);
+        if (spec->value && text_equal(spec->value, "FUNC") && strpbrk(given->value, "\n\r"))
+            return fail(error, STATUS_BAD_INPUT, "--%s takes a function's name, which has no newline", spec->name);
+    }
+    static const char *const exclusive[][2] = {
+        {"now", "from"},     {"now", "region"},  {"now", "delay"},   {"from", "region"},  {"from", "delay"},
+        {"region", "delay"}, {"region", "until"}, {"region", "for"}, {"until", "for"},    {"repeat", "detach"},
+    };
+    for (size_t i = 0; i < COUNT_OF(exclusive); i++)
+        if (option_given(arguments, exclusive[i][0]) && option_given(arguments, exclusive[i][1]))
+            return !usage_error(arguments, error, "--%s and --%s exclude each other", exclusive[i][0], exclusive[i][1]);
+    return arguments->command.count || !usage_error(arguments, error, "run needs a PROGRAM");
+}
+
+static bool read_timers(const struct arguments *arguments, struct plan *plan, struct error *error)
+{
+    if (!option_duration(arguments, "delay", &plan->delay, error) || !option_duration(arguments, "for", &plan->duration, error) ||
+        !option_duration(arguments, "every", &plan->period, error))
+        return false;
+    if ((option_given(arguments, "for") && !plan->duration) || (option_given(arguments, "every") && !plan->period))
+        return fail(error, STATUS_BAD_INPUT, "--for and --every take a duration above zero");
+    return true;
+}
+
+bool read_plan(const struct arguments *arguments, struct plan *plan, struct error *error)
+{
+    *plan = (struct plan){
+        .valgrind = option_text(arguments, "valgrind"),
+        .now = option_given(arguments, "now"),
+        .no_children = option_given(arguments, "no-children"),
+        .repeatable = option_given(arguments, "repeatable"),
+        .from = option_text(arguments, "from"),
+        .until = option_text(arguments, "until"),
+        .region = option_text(arguments, "region"),
+    };
+    vec_each(word, &arguments->command)
+        strings_add(&plan->command, *word);
+    option_texts(arguments, "only", &plan->functions[ONLY]);
+    option_texts(arguments, "dump-before", &plan->functions[DUMP_BEFORE]);
+    option_texts(arguments, "dump-after", &plan->functions[DUMP_AFTER]);
+    option_texts(arguments, "zero-before", &plan->functions[ZERO_BEFORE]);
+    option_texts(arguments, "env", &plan->variables);
+    plan_find_rank(plan);
+    if (!check_values(arguments, error) || !read_events(arguments, plan, error) || !read_valgrind_options(arguments, plan, error) ||
+        !read_notes(arguments, plan, error) || !read_timers(arguments, plan, error))
+        return false;
+    bool starts_later = plan->from || plan->region || plan->delay;
+    bool needs_a_start = plan->functions[ONLY].count || plan->until || plan->duration || option_given(arguments, "delay");
+    plan->now |= needs_a_start && !starts_later;
+    return true;
+}

@@ -1,0 +1,278 @@
+#include "supervisor/image.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "control/target.h"
+#include "store/cause.h"
+#include "store/journal.h"
+#include "store/spool.h"
+#include "supervisor/environment.h"
+#include "symbols/lookup.h"
+#include "symbols/triggers.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Valgrind takes the last descriptors below the limit for itself, and hides them from the program,
+ * which so cannot close them. The journal joins those, and the other two lie beyond the limit. */
+enum { HIDDEN_BY_VALGRIND = 12 };
+
+static int launcher_fd(int shared_fd)
+{
+    return shared_fd - 1;
+}
+
+static int journal_fd(int shared_fd)
+{
+    return shared_fd - 2;
+}
+
+/* Always of one length, since the program sees some of these paths. */
+static char *inherited_path(int fd)
+{
+    autofree char *digits = xformat("%d", fd);
+    return xformat(INHERITED_FD "%s%s", &"//////////"[strlen(digits)], digits);
+}
+
+char *image_new_name(void)
+{
+    return xformat("%012llx", random_u64() >> 16);
+}
+
+int image_open_journal(const char *shared, const char *image)
+{
+    autofree char *path = journal_path(shared, image);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
+    if (fd >= 0 && (fchmod(fd, 0644) != 0 || flock(fd, LOCK_EX) != 0))
+        close_indirect(&fd);
+    return fd;
+}
+
+struct image {
+    const json_t *plan;
+    const char *name, *valgrind_key;
+    int shared_fd;
+    bool on, held;
+    char *const *command;
+};
+
+static void add_edges(triggers *list, const char *const *functions)
+{
+    for (; *functions; functions++)
+        triggers_add(list, "--dump-before", *functions);
+}
+
+static bool add_named_functions(const struct image *image, triggers *list, struct error *error)
+{
+    autofree char *tool = json_to_bytes(json_object_get(image->plan, "symbols"));
+    size_t index;
+    json_t *pair;
+    json_array_foreach(json_object_get(image->plan, "functions"), index, pair) {
+        autofree char *function = json_to_bytes(json_array_get(pair, 1));
+        autostrings strings patterns = {0};
+        if (!symbols_patterns(tool, function, image->command[0], deadline_in(SECONDS(60)), &patterns, error))
+            return false;
+        vec_each(pattern, &patterns)
+            triggers_add(list, json_string_value(json_array_get(pair, 0)), *pattern);
+    }
+    return true;
+}
+
+static void add_planned_option(const char *option, strings *words, triggers *list)
+{
+    static const char *const on_function[] = {"--dump-before", "--dump-after", "--zero-before", "--toggle-collect"};
+    for (size_t i = 0; i < COUNT_OF(on_function); i++) {
+        const char *value = text_after(option, on_function[i]);
+        if (value && *value == '=') {
+            triggers_add(list, on_function[i], value + 1);
+            return;
+        }
+    }
+    strings_add(words, option);
+}
+
+static bool build_command_line(const struct image *image, strings *words, struct error *error)
+{
+    bool children = json_get_flag(image->plan, "children");
+    strings_take(words, json_to_bytes(json_object_get(image->plan, image->valgrind_key)));
+    strings_add(words, "--tool=callgrind");
+    strings_add(words, "--command-line-only=yes");
+    strings_add(words, "-v");
+    strings_add(words, "--vgdb=yes");
+    /* A target that looks for requests whenever it runs rarely has to be woken with ptrace. */
+    strings_add(words, "--vgdb-poll=1");
+
+    /* A child repeats what its parent has not dumped, and an exec forgets it. */
+    autotriggers triggers list = {0};
+    add_edges(&list, exec_functions);
+    if (children) {
+        add_edges(&list, fork_functions);
+        triggers_add(&list, "--zero-before", "__spawni_child");
+    }
+    size_t index;
+    json_t *planned;
+    json_array_foreach(json_object_get(image->plan, "options"), index, planned) {
+        autofree char *option = json_to_bytes(planned);
+        add_planned_option(option, words, &list);
+    }
+    if (!add_named_functions(image, &list, error) || !triggers_arrange(&list, words, error))
+        return false;
+
+    strings_add(words, children ? "--trace-children=yes" : "--trace-children=no");
+    strings_add(words, image->on ? "--instr-atstart=yes" : "--instr-atstart=no");
+    if (image->held)
+        strings_add(words, "--vgdb-stop-at=startup");
+    strings_take(words, xformat("--log-fd=%d", journal_fd(image->shared_fd)));
+    strings_take(words, xformat(OUTPUT_OPTION INHERITED_FD "%d/%s.%%p", image->shared_fd, image->name));
+    if (image->command[0][0] == '-')
+        strings_add(words, "--");
+    for (char *const *word = image->command; *word; word++)
+        strings_add(words, *word);
+    return true;
+}
+
+static void name_launcher(int shared_fd)
+{
+    autofree char *launcher = inherited_path(launcher_fd(shared_fd));
+    unsetenv("VALGRIND_LAUNCHER");
+    setenv("VALGRIND_LAUNCHER", launcher, 1);
+}
+
+static void exec_valgrind(const struct image *image, const strings *words, struct error *error)
+{
+    dprintf(journal_fd(image->shared_fd), JOURNAL_LAUNCH, getpid(), image->on ? "on" : "off");
+    execv(words->items[0], words->items);
+    error_set_errno(error, STATUS_OWN_FAILURE, "cannot run %s", words->items[0]);
+}
+
+/* Returns the descriptor of the shared folder, or -1. */
+static int place_descriptors(const char *shared, int journal, bool children)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    rlim_t ceiling = MIN(files.rlim_cur + HIDDEN_BY_VALGRIND + 2, files.rlim_max), limit = ceiling - 2;
+    int shared_fd = (int)ceiling - 1;
+    autoclose int folder = open(shared, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    autoclose int self = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+    /* Valgrind raises the soft limit at each exec, unless the hard one stops it. */
+    struct rlimit lasting = {MIN(files.rlim_cur, limit), children || ceiling == files.rlim_max ? limit : files.rlim_max};
+    bool placed = setrlimit(RLIMIT_NOFILE, &(struct rlimit){ceiling, files.rlim_max}) == 0 &&
+                  dup2(folder, shared_fd) >= 0 && dup2(self, launcher_fd(shared_fd)) >= 0 &&
+                  dup2(journal, journal_fd(shared_fd)) >= 0 && setrlimit(RLIMIT_NOFILE, &lasting) == 0;
+    return placed ? shared_fd : -1;
+}
+
+static bool is_plain_executable(const char *path)
+{
+    autoclose int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    char magic[SELFMAG];
+    return read(fd, magic, sizeof magic) == sizeof magic && memcmp(magic, ELFMAG, sizeof magic) == 0;
+}
+
+/* The C library walks over argv[0], so a program that is built here and there gets one name,
+ * through a link to its folder. A script or a link may depend on the name that it was given. */
+static char *repeatable_name(const char *program, int shared_fd)
+{
+    autofree char *found = path_find_program(program);
+    if (!strchr(program, '/') || !is_plain_executable(program))
+        return found ? steal(found) : xstrdup(program);
+    autofree char *absolute = path_absolute(program), *folder = path_dirname(absolute);
+    autofree char *shared = inherited_path(shared_fd), *link = path_join(shared, SPOOL_PROGRAM_FOLDER);
+    return symlink(folder, link) == 0 ? path_join(link, path_basename(program)) : xstrdup(program);
+}
+
+void image_exec_first(const struct plan *plan, const char *spool, const char *name, int journal, struct error *error)
+{
+    autofree char *shared = path_join(spool, SPOOL_SHARED);
+    autojson json_t *stored = spool_plan(spool);
+    autostrings strings command = {0}, words = {0};
+    int shared_fd = place_descriptors(shared, journal, !plan->no_children);
+    if (shared_fd < 0) {
+        error_set_errno(error, STATUS_OWN_FAILURE, "cannot pass %s on to Valgrind", shared);
+        return;
+    }
+    vec_each(word, &plan->command)
+        strings_take(&command, plan->repeatable && !command.count ? repeatable_name(*word, shared_fd) : xstrdup(*word));
+    struct image image = {stored, name, "valgrind", shared_fd, plan->now, plan_has_breakpoints(plan), command.items};
+    if (!build_command_line(&image, &words, error))
+        return;
+    environment_prepare(plan);
+    if (!plan->no_children)
+        name_launcher(shared_fd);
+    if (plan->repeatable)
+        environment_pad(&command);
+    exec_valgrind(&image, &words, error);
+}
+
+/* The last of Valgrind's options, which the program and its arguments follow. */
+static char *const *output_option(char *const *words)
+{
+    for (words++; *words && **words == '-'; words++)
+        if (text_after(*words, OUTPUT_OPTION INHERITED_FD))
+            return words;
+    return NULL;
+}
+
+bool image_is_launch(char *const *words)
+{
+    return words[0] && words[1] && text_equal(words[1], "--tool=callgrind") && output_option(words) && output_option(words)[1];
+}
+
+static bool has_shared_file(const char *shared, const char *name)
+{
+    return spool_has(shared, path_basename(name));
+}
+
+/* Only the supervisor releases a process that is held. */
+static bool awaits_function(const json_t *plan, const char *shared)
+{
+    bool starts = json_object_get(plan, "from") || json_object_get(plan, "region");
+    return ((starts && !has_shared_file(shared, SPOOL_STARTED)) ||
+            (json_object_get(plan, "until") && !has_shared_file(shared, SPOOL_ENDED))) &&
+           spool_is_locked(shared, path_basename(SPOOL_PLAN));
+}
+
+/* After a change of user the old image's FIFOs are still there, and Valgrind would die on them. */
+static void avoid_foreign_fifos(json_t *plan, const char *shared, const char *old_journal)
+{
+    struct stat facts;
+    if (stat(shared, &facts) != 0 || facts.st_uid == geteuid() || access(old_journal, W_OK) == 0)
+        return;
+    json_array_append_new(json_object_get(plan, "options"),
+                          json_sprintf("--vgdb-prefix=/tmp/vgdb-pipe-%016llx", random_u64()));
+}
+
+void image_exec_next(char *const *words, struct error *error)
+{
+    char *const *option = output_option(words), *const *command = option + 1;
+    char *rest;
+    int shared_fd = (int)strtol(text_after(*option, OUTPUT_OPTION INHERITED_FD), &rest, 10);
+    autofree char *shared = inherited_path(shared_fd), *name = image_new_name();
+    autofree char *old_name = xstrndup(rest + 1, strcspn(rest + 1, ".")), *old_journal = journal_path(shared, old_name);
+    autofree char *plan_path = path_join(shared, path_basename(SPOOL_PLAN));
+    autojson json_t *plan = json_read(plan_path, error);
+    avoid_foreign_fifos(plan, shared, old_journal);
+
+    /* Unlike execve, Valgrind looks for a name without a slash on PATH. */
+    autostrings strings explicit = {0}, line = {0};
+    for (char *const *word = command; *word; word++)
+        strings_take(&explicit, xformat(word == command && (!strchr(*word, '/') || **word == '-') ? "./%s" : "%s", *word));
+    struct image image = {plan, name, "valgrind_for_exec", shared_fd, journal_instrumented(old_journal, getpid(), getppid()),
+                          awaits_function(plan, shared), explicit.items};
+    autoclose int journal = plan && build_command_line(&image, &line, error) ? image_open_journal(shared, name) : -1;
+    if (journal >= 0) {
+        dprintf(journal_fd(shared_fd), JOURNAL_EXEC, getpid(), name);
+        dup2(journal, journal_fd(shared_fd));
+        name_launcher(shared_fd);
+        exec_valgrind(&image, &line, error);
+    }
+    dprintf(journal_fd(shared_fd), "valgrind: %s runs outside Valgrind, as cgctl could not follow its exec\n", command[0]);
+    unsetenv("VALGRIND_LAUNCHER");
+    execv(command[0], command);
+    error_set_errno(error, STATUS_CANNOT_RUN, "cannot run %s", command[0]);
+}

@@ -1,0 +1,41 @@
+/* What `run` was asked for. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/json.h"
+
+/* Callgrind's own triggers. */
+enum function_option { ONLY, DUMP_BEFORE, DUMP_AFTER, ZERO_BEFORE, FUNCTION_OPTIONS };
+
+struct plan {
+    strings command;
+    /* As given, or NULL for the one on PATH. */
+    const char *valgrind;
+    /* The user's own, and those that --events and the like stand for. */
+    strings valgrind_options;
+    bool now, no_children, repeatable;
+    const char *from, *until, *region;
+    strings functions[FUNCTION_OPTIONS];
+    /* 0 when not given. */
+    nanos delay, duration, period;
+    /* NAME or NAME=VALUE. */
+    strings variables;
+    json_t *notes;
+    /* From 1 with --repeat. */
+    unsigned sample;
+    /* Under an MPI launcher; `ranks` is 0 when it does not tell. */
+    bool has_rank;
+    unsigned rank, ranks;
+};
+
+/* Takes the rank from the variables of MPICH, Open MPI or Slurm. */
+void plan_find_rank(struct plan *plan);
+bool plan_has_breakpoints(const struct plan *plan);
+bool plan_names_function(const struct plan *plan);
+
+/* The plan as the spool keeps it, with the programs that it needs found. Each launch of an image,
+ * the supervisor and the agents read it there. Texts are json_bytes. */
+json_t *plan_for_spool(const struct plan *plan, bool will_be_driven, struct error *error);
+/* The run's first manifest. */
+json_t *plan_manifest(const struct plan *plan);
+void plan_free(struct plan *plan);
