@@ -13,7 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FORKED_WITHOUT_EXEC = 0x40 };
+enum {
+    FORKED_WITHOUT_EXEC = 0x40
+};
 
 static bool read_stat(const char *path, struct process *process)
 {
@@ -150,7 +152,8 @@ void process_isolate(int keep)
         _exit(STATUS_OWN_FAILURE);
 
     for (int number = 1; number < NSIG; number++)
-        signal(number, number == SIGPIPE || number == SIGHUP || number == SIGXFSZ ? SIG_IGN : SIG_DFL);
+        signal(number,
+               number == SIGPIPE || number == SIGHUP || number == SIGXFSZ ? SIG_IGN : SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

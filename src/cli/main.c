@@ -4,6 +4,7 @@
 #include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "supervisor/image.h"
 
 #include <stdio.h>
 
@@ -40,13 +41,18 @@ static int run_verb(const char *name, int count, char **words, struct error *err
     else
         status = verb->run(&arguments, error);
     arguments_free(&arguments);
-    return status;
+    bool is_own_failure = *error->message && status >= STATUS_BAD_INPUT && status <= STATUS_FAILED;
+    return verb->passes_status_on && is_own_failure ? STATUS_OWN_FAILURE : status;
 }
 
 static int dispatch(int count, char **words, struct error *error)
 {
     if (count < 2) {
         error_set(error, STATUS_BAD_INPUT, "which verb? 'cgctl --help' lists them");
+        return error->status;
+    }
+    if (image_is_launch(words)) {
+        image_exec_next(words, error);
         return error->status;
     }
     const char *first = words[1];

@@ -48,6 +48,8 @@ struct verb {
     /* Each table ends with {0}. Verbs share tables. */
     const struct option_spec *options[OPTION_TABLES_MAX];
     enum command_position command;
+    /* It exits as a program did, so all of cgctl's own failures are 125, as with timeout(1). */
+    bool passes_status_on;
     /* Returns the exit status. A message left in error is printed: `return error->status`. */
     int (*run)(const struct arguments *arguments, struct error *error);
 };

@@ -20,7 +20,9 @@
 #define LINGER_AFTER_LONE_COMMAND MILLISECONDS(15)
 #define CLIENT_PATIENCE SECONDS(2)
 
-enum { REQUEST_MAX = 1 << 16 };
+enum {
+    REQUEST_MAX = 1 << 16
+};
 
 struct agent {
     int listener, keeper;
@@ -53,7 +55,8 @@ static json_t *read_request(int client)
     return json_loads(line.data, 0, NULL);
 }
 
-static bool attend(struct agent *agent, const struct operation *operation, nanos deadline, struct error *error)
+static bool attend(struct agent *agent, const struct operation *operation, nanos deadline,
+                   struct error *error)
 {
     struct link *link = &agent->link;
     bool will_dump = link->target.spool ? operation->dumps_in_run : operation->dumps_if_foreign;
@@ -64,18 +67,22 @@ static bool attend(struct agent *agent, const struct operation *operation, nanos
     return true;
 }
 
-static bool carry_out(struct agent *agent, int client, struct exchange *exchange, struct error *error)
+static bool carry_out(struct agent *agent, int client, struct exchange *exchange,
+                      struct error *error)
 {
     const struct operation *operation = operation_find(json_get_text(exchange->request, "op"));
     struct link *link = &agent->link;
     if (!operation)
-        return fail(error, STATUS_FAILED, "the agent of process %d is from another cgctl; try again", link->identity.pid);
+        return fail(error, STATUS_FAILED,
+                    "the agent of process %d is from another cgctl; try again", link->identity.pid);
     /* A client that has given up must not have its request carried out later. */
     bool done = attend(agent, operation, json_get_integer(exchange->request, "deadline"), error) &&
                 operation_admit(operation, link, error) &&
-                (send(client, &(char){AGENT_BEGINS}, 1, MSG_NOSIGNAL) == 1 || fail(error, STATUS_FAILED, "the client has left")) &&
+                (send(client, &(char){AGENT_BEGINS}, 1, MSG_NOSIGNAL) == 1 ||
+                 fail(error, STATUS_FAILED, "the client has left")) &&
                 operation->perform(exchange, error);
-    if (link->session.state == SESSION_STOPPED && !link->target.spool && has_relative_fifos(&link->target))
+    if (link->session.state == SESSION_STOPPED && !link->target.spool &&
+        has_relative_fifos(&link->target))
         link_release(link);
     session_resume(&link->session);
     return done && (!operation->conclude || operation->conclude(exchange, error));
@@ -133,8 +140,11 @@ static void run_agent(struct agent *agent)
             close_indirect(&agent->keeper);
         if (!connected && !process_alive(agent->link.identity))
             agent->end_at = 0;
-        nanos deadline = !connected ? agent->end_at : agent->watch.armed ? NEVER : agent->release_at;
-        struct pollfd fds[] = {{agent->listener, POLLIN, 0}, {connected ? session->relay.fd : -1, POLLIN, 0}};
+        nanos deadline = !connected           ? agent->end_at
+                         : agent->watch.armed ? NEVER
+                                              : agent->release_at;
+        struct pollfd fds[] = {{agent->listener, POLLIN, 0},
+                               {connected ? session->relay.fd : -1, POLLIN, 0}};
         if (poll_until(fds, COUNT_OF(fds), deadline) > 0) {
             if (fds[0].revents)
                 serve(agent);
@@ -149,7 +159,8 @@ static void run_agent(struct agent *agent)
 static void become_agent(int listener, const struct target *target)
 {
     process_isolate(listener);
-    struct agent agent = {listener, -1, .link = {target->process.identity}, .end_at = deadline_in(LINGER)};
+    struct agent agent = {listener, -1, .link = {target->process.identity},
+                          .end_at = deadline_in(LINGER)};
     if (assume_identity(target)) {
         target_inspect(target_pid(target), &agent.link.target);
         run_agent(&agent);
@@ -163,16 +174,18 @@ static socklen_t agent_address(const struct target *target, struct sockaddr_un *
     struct stat namespace = {0};
     stat("/proc/self/ns/pid", &namespace);
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "cgctl/1/%llu/%d/%llu",
-                          (unsigned long long)namespace.st_ino, target_pid(target),
-                          (unsigned long long)target->process.identity.started);
+    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
+                          "cgctl/1/%llu/%d/%llu", (unsigned long long)namespace.st_ino,
+                          target_pid(target), (unsigned long long)target->process.identity.started);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
-static void start_agent(const struct target *target, const struct sockaddr_un *address, socklen_t length)
+static void start_agent(const struct target *target, const struct sockaddr_un *address,
+                        socklen_t length)
 {
     autoclose int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (bind(listener, (const struct sockaddr *)address, length) != 0 || listen(listener, SOMAXCONN) != 0)
+    if (bind(listener, (const struct sockaddr *)address, length) != 0 ||
+        listen(listener, SOMAXCONN) != 0)
         clock_sleep(MICROSECONDS(200));
     else if (process_split("cgctl-agent"))
         become_agent(listener, target);
@@ -183,16 +196,19 @@ int agent_connect(const struct target *target, struct error *error)
     struct sockaddr_un address;
     socklen_t length = agent_address(target, &address);
     autoclose int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    for (nanos deadline = deadline_in(SECONDS(5)); connect(fd, (struct sockaddr *)&address, length) != 0;) {
+    for (nanos deadline = deadline_in(SECONDS(5));
+         connect(fd, (struct sockaddr *)&address, length) != 0;) {
         if (errno != ECONNREFUSED || deadline_passed(deadline)) {
-            error_set_errno(error, STATUS_FAILED, "cannot start an agent for process %d", target_pid(target));
+            error_set_errno(error, STATUS_FAILED, "cannot start an agent for process %d",
+                            target_pid(target));
             return -1;
         }
         start_agent(target, &address, length);
     }
     uid_t agent = peer_of(fd);
     if (agent != geteuid() && agent != 0 && agent != target_owner(target)) {
-        error_set(error, STATUS_FAILED, "user %u has taken the socket name for process %d", agent, target_pid(target));
+        error_set(error, STATUS_FAILED, "user %u has taken the socket name for process %d", agent,
+                  target_pid(target));
         return -1;
     }
     int connected = fd;

@@ -40,7 +40,8 @@ static void add(struct breakpoints *set, uint64_t address, enum role role, const
             return;
         }
     }
-    vec_push(&set->points, (struct breakpoint){address, ROLE_BIT(role), BREAKPOINT_UNKNOWN, mapping ? xstrdup(mapping) : NULL});
+    vec_push(&set->points, (struct breakpoint){address, ROLE_BIT(role), BREAKPOINT_UNKNOWN,
+                                               mapping ? xstrdup(mapping) : NULL});
 }
 
 void breakpoints_add_return(struct breakpoints *set, uint64_t address)
@@ -48,17 +49,21 @@ void breakpoints_add_return(struct breakpoints *set, uint64_t address)
     add(set, address, ROLE_RETURN, NULL);
 }
 
-static bool search(struct breakpoints *set, const mappings *fresh, enum role role, struct error *error)
+static bool search(struct breakpoints *set, const mappings *fresh, enum role role,
+                   struct error *error)
 {
     autostrings strings files = {0};
     vec_each(mapping, fresh)
-        if ((role != ROLE_LOADER || text_after(path_basename(mapping->path), "ld-")) && !strings_contain(&files, mapping->path))
+        if ((role != ROLE_LOADER || text_after(path_basename(mapping->path), "ld-")) &&
+            !strings_contain(&files, mapping->path))
             strings_add(&files, mapping->path);
     symbol_places places = {0};
-    bool searched = !files.count || symbols_find(set->tool, set->functions[role], &files, deadline_in(SEARCH_TIME), &places, error);
+    bool searched = !files.count || symbols_find(set->tool, set->functions[role], &files,
+                                                 deadline_in(SEARCH_TIME), &places, error);
     vec_each(place, &places)
         vec_each(mapping, fresh)
-            if (text_equal(mapping->path, files.items[place->file]) && place->offset - mapping->offset < mapping->end - mapping->start)
+            if (text_equal(mapping->path, files.items[place->file]) &&
+                place->offset - mapping->offset < mapping->end - mapping->start)
                 add(set, mapping->start + place->offset - mapping->offset, role, mapping->line);
     vec_free(&places);
     return searched;
@@ -92,13 +97,15 @@ bool breakpoints_survey(struct breakpoints *set, struct link *link, struct error
     return searched;
 }
 
-bool breakpoints_apply(struct breakpoints *set, struct link *link, unsigned roles, struct error *error)
+bool breakpoints_apply(struct breakpoints *set, struct link *link, unsigned roles,
+                       struct error *error)
 {
     for (size_t i = set->points.count; i-- > 0;) {
         struct breakpoint *point = &set->points.items[i];
         bool wanted = point->roles & roles;
         if (point->state != (wanted ? BREAKPOINT_SET : BREAKPOINT_CLEAR) &&
-            !session_order(&link->session, error, "%c0,%" PRIx64 ",1", wanted ? 'Z' : 'z', point->address))
+            !session_order(&link->session, error, "%c0,%" PRIx64 ",1", wanted ? 'Z' : 'z',
+                           point->address))
             return false;
         point->state = wanted ? BREAKPOINT_SET : BREAKPOINT_CLEAR;
         if (!point->roles) {

@@ -19,7 +19,11 @@ struct breakpoint {
     uint64_t address;
     unsigned roles;
     /* UNKNOWN where an earlier agent may have left it set. */
-    enum { BREAKPOINT_UNKNOWN, BREAKPOINT_SET, BREAKPOINT_CLEAR } state;
+    enum {
+        BREAKPOINT_UNKNOWN,
+        BREAKPOINT_SET,
+        BREAKPOINT_CLEAR
+    } state;
     /* The mapping that it lies in, or NULL for a return address. */
     char *mapping;
 };
@@ -37,6 +41,7 @@ struct breakpoints {
 bool breakpoints_survey(struct breakpoints *set, struct link *link, struct error *error);
 void breakpoints_add_return(struct breakpoints *set, uint64_t address);
 /* Sets those with any of these roles, and clears the rest. Needs a stopped target. */
-bool breakpoints_apply(struct breakpoints *set, struct link *link, unsigned roles, struct error *error);
+bool breakpoints_apply(struct breakpoints *set, struct link *link, unsigned roles,
+                       struct error *error);
 unsigned breakpoints_roles_at(const struct breakpoints *set, uint64_t address);
 void breakpoints_free(struct breakpoints *set);

@@ -11,9 +11,12 @@
 /* An agent knows best why its target is silent, so it gets time to say so. */
 #define TIME_TO_EXPLAIN MILLISECONDS(1500)
 
-enum { ROUNDS_MAX = 4 };
+enum {
+    ROUNDS_MAX = 4
+};
 
-int call_send(const struct target *target, const json_t *request, nanos deadline, struct error *error)
+int call_send(const struct target *target, const json_t *request, nanos deadline,
+              struct error *error)
 {
     autojson json_t *dated = json_copy((json_t *)request);
     json_object_set_new(dated, "deadline", json_integer(deadline));
@@ -48,7 +51,8 @@ static bool has_begun(const struct call *call)
 static void give_up(struct call *call)
 {
     struct error error;
-    error_set(&error, STATUS_FAILED, "process %d did not answer in time; try again, or with a longer --timeout",
+    error_set(&error, STATUS_FAILED,
+              "process %d did not answer in time; try again, or with a longer --timeout",
               target_pid(&call->target));
     call_failed(call, &error);
 }
@@ -65,8 +69,10 @@ static void hang_up(struct call *call, const json_t *request, nanos deadline)
     } else if (reply) {
         call->reply = steal(reply);
     } else if (call->received.length) {
-        error_set(&error, STATUS_FAILED, "the agent of process %d died during the request, which may have taken effect; "
-                  "see 'cgctl status'", target_pid(&call->target));
+        error_set(&error, STATUS_FAILED,
+                  "the agent of process %d died during the request, which may have taken effect; "
+                  "see 'cgctl status'",
+                  target_pid(&call->target));
         call_failed(call, &error);
     } else if (deadline_passed(deadline)) {
         give_up(call);
@@ -130,7 +136,8 @@ void call_selection(const struct selection *selection, const json_t *request, na
         selection_members(selection, &members);
         vec_each(member, &members) {
             /* A child that Valgrind does not follow takes no commands. Alone, it gets to say so. */
-            if (!was_called(made, member) && (!member->process.forked || members.count == 1 || target_has_server(member)))
+            if (!was_called(made, member) &&
+                (!member->process.forked || members.count == 1 || target_has_server(member)))
                 vec_push(&fresh, *member);
             else
                 target_free(member);
@@ -152,12 +159,14 @@ bool calls_succeeded(const calls *made, struct error *error)
             first = call->error;
     }
     if (failed > 1)
-        return fail(error, first->status, "%s (and %zu more of %zu processes failed)", first->message, failed - 1, made->count);
+        return fail(error, first->status, "%s (and %zu more of %zu processes failed)",
+                    first->message, failed - 1, made->count);
     if (first || (!answered && made->count && made->items[0].error)) {
         *error = first ? *first : *made->items[0].error;
         return false;
     }
-    return answered || fail(error, STATUS_NO_TARGET, "the run has ended; 'cgctl report' shows what it counted");
+    return answered ||
+           fail(error, STATUS_NO_TARGET, "the run has ended; 'cgctl report' shows what it counted");
 }
 
 void calls_free(calls *made)

@@ -30,4 +30,5 @@ void calls_free(calls *made);
 #define autocalls __attribute__((cleanup(calls_free)))
 
 /* Sends a request without waiting. The socket closes when the agent is done; -1 on failure. */
-int call_send(const struct target *target, const json_t *request, nanos deadline, struct error *error);
+int call_send(const struct target *target, const json_t *request, nanos deadline,
+              struct error *error);

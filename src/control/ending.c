@@ -42,7 +42,8 @@ bool ending_try(const char *spool, bool *finished, struct error *error)
     bool exit_is_coming = !spool_has(spool, SPOOL_EXIT) && spool_is_locked(spool, SPOOL_WAITER);
     /* A program that has left Valgrind keeps a journal locked too. A scan of /proc tells those
      * apart, but can miss a process that is being forked, so it is made twice. */
-    *finished = !exit_is_coming && (!spool_has_writers(spool) || !(has_members(spool) || has_members(spool)));
+    *finished = !exit_is_coming &&
+                (!spool_has_writers(spool) || !(has_members(spool) || has_members(spool)));
     if (!*finished)
         return true;
     autocollection struct collection collection = {.finish = true};
@@ -64,7 +65,9 @@ typedef VEC(struct followed) followed_list;
 static bool is_followed(const followed_list *list, const struct target *target, bool as_this_image)
 {
     vec_each(known, list)
-        if (known->identity.pid == target_pid(target) && (!as_this_image || !known->image || text_equal(known->image, target->image ? target->image : "")))
+        if (known->identity.pid == target_pid(target) &&
+            (!as_this_image || !known->image ||
+             text_equal(known->image, target->image ? target->image : "")))
             return true;
     return false;
 }
@@ -82,7 +85,8 @@ static void send_signal(const struct target *target, int number)
 /* Without its supervisor, a process that waits for breakpoints would wait for ever. */
 static void release_if_held(const struct target *target)
 {
-    if (!target->spool || !target_option_is(target, "--vgdb-stop-at=", "startup") || spool_is_locked(target->spool, SPOOL_PLAN))
+    if (!target->spool || !target_option_is(target, "--vgdb-stop-at=", "startup") ||
+        spool_is_locked(target->spool, SPOOL_PLAN))
         return;
     autojson json_t *request = request_new("watch");
     nanos deadline = deadline_in(SECONDS(5));
@@ -92,7 +96,8 @@ static void release_if_held(const struct target *target)
 
 static void follow(const struct selection *selection, struct ending *ending, followed_list *list)
 {
-    /* A program may start others to clean up after the signal, so those get it only if they stay. */
+    /* A program may start others to clean up after the signal, so those get it only if they stay.
+     */
     bool earlier_ones_left = false;
     vec_each(known, list)
         earlier_ones_left |= process_alive(known->identity);
@@ -105,7 +110,8 @@ static void follow(const struct selection *selection, struct ending *ending, fol
         release_if_held(member);
         if (ending->signal && earlier_ones_left && !known)
             continue;
-        vec_push(list, (struct followed){member->process.identity, member->image ? xstrdup(member->image) : NULL,
+        vec_push(list, (struct followed){member->process.identity,
+                                         member->image ? xstrdup(member->image) : NULL,
                                          member->spool ? xstrdup(member->spool) : NULL,
                                          member->spool ? NULL : foreign_output_path(member)});
         if (!known)
@@ -119,13 +125,15 @@ static const struct followed *first_alive(const followed_list *list)
 {
     vec_each(known, list) {
         autotarget struct target target = {0};
-        if (process_alive(known->identity) && (target_inspect(known->identity.pid, &target) || !known->spool))
+        if (process_alive(known->identity) &&
+            (target_inspect(known->identity.pid, &target) || !known->spool))
             return known;
     }
     return NULL;
 }
 
-static bool await_processes(const struct selection *selection, struct ending *ending, followed_list *list, struct error *error)
+static bool await_processes(const struct selection *selection, struct ending *ending,
+                            followed_list *list, struct error *error)
 {
     for (size_t before = SIZE_MAX;; before = list->count) {
         follow(selection, ending, list);
@@ -136,15 +144,19 @@ static bool await_processes(const struct selection *selection, struct ending *en
             continue;
         if ((ending->timed_out = deadline_passed(ending->deadline)))
             return fail(error, STATUS_FAILED, "process %d is still running%s", alive->identity.pid,
-                        ending->signal ? "; try a longer --timeout, or 'cgctl dump' and then --signal=KILL" : "");
+                        ending->signal
+                            ? "; try a longer --timeout, or 'cgctl dump' and then --signal=KILL"
+                            : "");
         /* Nothing tells of a fork or an exec, so the tree is looked at again now and then. */
         autoclose int process = process_open(alive->identity);
         if (process >= 0)
-            poll_until(&(struct pollfd){process, POLLIN, 0}, 1, MIN(ending->deadline, deadline_in(MILLISECONDS(250))));
+            poll_until(&(struct pollfd){process, POLLIN, 0}, 1,
+                       MIN(ending->deadline, deadline_in(MILLISECONDS(250))));
     }
 }
 
-static bool await_gathering(const char *spool, const char *home, struct ending *ending, struct error *error)
+static bool await_gathering(const char *spool, const char *home, struct ending *ending,
+                            struct error *error)
 {
     bool is_own = spool_is_own(spool);
     for (bool finished = false; spool_has(spool, SPOOL_LEDGER); clock_sleep(MILLISECONDS(1))) {
@@ -156,7 +168,8 @@ static bool await_gathering(const char *spool, const char *home, struct ending *
             return fail(error, STATUS_FAILED, "the run has not ended yet");
     }
     if (!home)
-        return fail(error, STATUS_FAILED, "the run directory has been removed, and its dumps with it");
+        return fail(error, STATUS_FAILED,
+                    "the run directory has been removed, and its dumps with it");
     strings_add(&ending->runs, home);
     return true;
 }
@@ -176,7 +189,8 @@ bool ending_await(const struct selection *selection, struct ending *ending, stru
     autostrings strings gathered = {0};
     vec_each(known, &list) {
         autocollection struct collection collection = {0};
-        if (done && known->spool && !strings_contain(&gathered, known->spool) && spool_is_own(known->spool)) {
+        if (done && known->spool && !strings_contain(&gathered, known->spool) &&
+            spool_is_own(known->spool)) {
             strings_add(&gathered, known->spool);
             done = collect(known->spool, &collection, error);
         } else if (done && known->last_dump && ending->signal != SIGKILL) {

@@ -5,10 +5,10 @@
 #include "store/dump.h"
 #include "store/piece.h"
 
-
 bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, struct error *error)
 {
-    autofree char *command = xformat(cause->kind == CAUSE_MEASURE ? "dump before-%s" : "dump %s", cause->reason);
+    autofree char *command =
+        xformat(cause->kind == CAUSE_MEASURE ? "dump before-%s" : "dump %s", cause->reason);
     autobuffer struct buffer output = {0};
     /* Only a verbose Callgrind names the file. */
     if (!session_monitor(&link->session, "v.clo -v -v", NULL, error) ||
@@ -23,14 +23,16 @@ bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, s
             previous = path;
         }
     }
-    return json_array_size(files) || fail(error, STATUS_FAILED, "process %d did not confirm its dump", link->identity.pid);
+    return json_array_size(files) ||
+           fail(error, STATUS_FAILED, "process %d did not confirm its dump", link->identity.pid);
 }
 
 static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct error *error)
 {
     autopiece struct piece piece = piece_read(path);
     if (!piece.totals || !piece.trigger)
-        return fail(error, STATUS_FAILED, "%s is empty or cut short: the process was killed, or its disk is full", path);
+        return fail(error, STATUS_FAILED,
+                    "%s is empty or cut short: the process was killed, or its disk is full", path);
     if (holds_many_parts || (!per && piece.summary && text_equal(piece.summary, piece.totals)))
         return true;
     struct cause label = cause_parse(piece.trigger);

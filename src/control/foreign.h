@@ -6,6 +6,7 @@
 /* Needs a stopped target. Appends the paths, as json_bytes. */
 bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, struct error *error);
 /* Checks that each file is whole, and rewrites one whose summary a stop has spoilt. */
-bool foreign_verify(const struct link *link, const json_t *files, uint64_t per, struct error *error);
+bool foreign_verify(const struct link *link, const json_t *files, uint64_t per,
+                    struct error *error);
 /* The same for the last dump of a process that has ended. Appends the paths of its files. */
 bool foreign_verify_last(const char *path, strings *files, struct error *error);

@@ -27,7 +27,11 @@ static bool has_ended(const struct link *link, struct error *error)
     return true;
 }
 
-enum readiness { READY, NOT_YET, REFUSED };
+enum readiness {
+    READY,
+    NOT_YET,
+    REFUSED
+};
 
 static enum readiness look_at_target(struct link *link, struct error *error)
 {
@@ -47,13 +51,15 @@ static enum readiness look_at_target(struct link *link, struct error *error)
     pid_t holder = endpoint_holder(&link->endpoint);
     if (holder) {
         error_set(error, STATUS_FAILED,
-                  "process %d is held by another debugger (vgdb, pid %d); detach that first", pid, holder);
+                  "process %d is held by another debugger (vgdb, pid %d); detach that first", pid,
+                  holder);
         return NOT_YET;
     }
     return READY;
 }
 
-static bool connect_target(struct link *link, bool will_dump, struct patience patience, struct error *error)
+static bool connect_target(struct link *link, bool will_dump, struct patience patience,
+                           struct error *error)
 {
     /* The FIFOs are also missing for a moment at each start, exec and exit. */
     nanos fifos_due = NEVER;
@@ -72,12 +78,15 @@ static bool connect_target(struct link *link, bool will_dump, struct patience pa
     if (!vgdb || (will_dump && !check_output(&link->target, error)))
         return false;
     link->connections++;
-    return session_open(&link->session, vgdb, &link->endpoint, target_uid(&link->target), patience, error);
+    return session_open(&link->session, vgdb, &link->endpoint, target_uid(&link->target), patience,
+                        error);
 }
 
 bool link_attend(struct link *link, bool will_dump, nanos deadline, struct error *error)
 {
-    enum { CONNECTIONS_TRIED = 50 };
+    enum {
+        CONNECTIONS_TRIED = 50
+    };
     struct patience patience = {deadline, will_dump ? dump_hold(link) : 0};
     if (link->session.state != SESSION_CLOSED) {
         process_read(link->identity.pid, &link->target.process);
@@ -131,10 +140,12 @@ bool link_instrumented(struct link *link, bool *on, struct error *error)
 bool link_switch(struct link *link, bool on, struct error *error)
 {
     bool now;
-    if (!session_monitor(&link->session, on ? "instrumentation on" : "instrumentation off", NULL, error) ||
+    if (!session_monitor(&link->session, on ? "instrumentation on" : "instrumentation off", NULL,
+                         error) ||
         !link_instrumented(link, &now, error))
         return false;
-    return now == on || fail(error, STATUS_FAILED, "process %d did not switch %s", link->identity.pid, on ? "on" : "off");
+    return now == on || fail(error, STATUS_FAILED, "process %d did not switch %s",
+                             link->identity.pid, on ? "on" : "off");
 }
 
 void link_journal(const struct link *link, const char *lines)
@@ -160,5 +171,7 @@ json_t *link_account(const struct link *link)
     autocollection struct collection collection = {0};
     if (link->target.spool)
         collect(link->target.spool, &collection, &(struct error){0});
-    return collection.ledger ? json_incref(ledger_process(collection.ledger, link->target.image, link->identity.pid)) : NULL;
+    return collection.ledger ? json_incref(ledger_process(collection.ledger, link->target.image,
+                                                          link->identity.pid))
+                             : NULL;
 }

@@ -14,17 +14,20 @@
 static void report(int fd, bool done, const json_t *dumps, const struct error *error)
 {
     autojson json_t *message = done ? json_pack("{s:O}", "dumps", dumps)
-                                    : json_pack("{s:o, s:i}", "error", json_bytes(error->message), "status", error->status);
+                                    : json_pack("{s:o, s:i}", "error", json_bytes(error->message),
+                                                "status", error->status);
     autofree char *text = json_dumps(message, JSON_COMPACT), *line = xformat("%s\n", text);
     write_all(fd, line, strlen(line));
 }
 
-static void close_where(const struct measurement *measurement, json_t *request, const calls *opened, bool was_on, calls *closed)
+static void close_where(const struct measurement *measurement, json_t *request, const calls *opened,
+                        bool was_on, calls *closed)
 {
     targets list = {0};
     vec_each(call, opened) {
         struct target target;
-        if (call->reply && json_get_flag(call->reply, "was_on") == was_on && process_alive(call->target.process.identity) &&
+        if (call->reply && json_get_flag(call->reply, "was_on") == was_on &&
+            process_alive(call->target.process.identity) &&
             target_inspect(target_pid(&call->target), &target))
             vec_push(&list, target);
     }
@@ -38,7 +41,8 @@ static void add_dump(json_t *dumps, pid_t pid, const char *path)
 }
 
 /* The run knows too of processes that ended meanwhile. */
-static bool list_dumps(const calls *opened, const calls *closed, uint64_t number, json_t *dumps, struct error *error)
+static bool list_dumps(const calls *opened, const calls *closed, uint64_t number, json_t *dumps,
+                       struct error *error)
 {
     autostrings strings homes = {0};
     vec_each(call, opened) {
@@ -56,12 +60,14 @@ static bool list_dumps(const calls *opened, const calls *closed, uint64_t number
     vec_each(call, closed) {
         size_t index;
         json_t *file;
-        json_array_foreach(call->target.spool ? NULL : json_object_get(call->reply, "files"), index, file) {
+        json_array_foreach(call->target.spool ? NULL : json_object_get(call->reply, "files"), index,
+                           file) {
             autofree char *path = json_to_bytes(file);
             add_dump(dumps, target_pid(&call->target), path);
         }
     }
-    return json_array_size(dumps) || fail(error, STATUS_FAILED, "the target ended, and left no dump of the measurement");
+    return json_array_size(dumps) ||
+           fail(error, STATUS_FAILED, "the target ended, and left no dump of the measurement");
 }
 
 /* A foreign process has dumped its earlier counts. Where there were none, that is just litter. */
@@ -73,7 +79,8 @@ static void drop_empty_forerunners(const calls *opened)
         json_array_foreach(json_object_get(call->reply, "files"), index, file) {
             autofree char *path = json_to_bytes(file);
             autopiece struct piece piece = piece_read(path);
-            if (piece_is_empty(&piece) && !target_option_is(&call->target, "--combine-dumps=", "yes"))
+            if (piece_is_empty(&piece) &&
+                !target_option_is(&call->target, "--combine-dumps=", "yes"))
                 unlink(path);
         }
     }
@@ -82,12 +89,14 @@ static void drop_empty_forerunners(const calls *opened)
 static void keep(const struct measurement *measurement, int fd)
 {
     uint64_t number = request_number(getpid());
-    autojson json_t *opening = request_dump("measure", measurement->reason, number, measurement->per);
+    autojson json_t *opening =
+        request_dump("measure", measurement->reason, number, measurement->per);
     autojson json_t *closing = request_dump("close", measurement->reason, number, measurement->per);
     autojson json_t *dumps = json_array();
     autocalls calls opened = {0}, closed = {0};
     struct error error;
-    call_selection(measurement->selection, opening, deadline_in(measurement->timeout), true, &opened);
+    call_selection(measurement->selection, opening, deadline_in(measurement->timeout), true,
+                   &opened);
     bool is_open = calls_succeeded(&opened, &error);
     drop_empty_forerunners(&opened);
     if (is_open) {
@@ -99,8 +108,10 @@ static void keep(const struct measurement *measurement, int fd)
     close_where(measurement, closing, &opened, false, &closed);
     if (is_open) {
         /* Children that were born meanwhile get the state of the first process. */
-        json_object_set_new(closing, "on", json_boolean(json_get_flag(opened.items[0].reply, "was_on")));
-        call_selection(measurement->selection, closing, deadline_in(measurement->timeout), true, &closed);
+        json_object_set_new(closing, "on",
+                            json_boolean(json_get_flag(opened.items[0].reply, "was_on")));
+        call_selection(measurement->selection, closing, deadline_in(measurement->timeout), true,
+                       &closed);
     }
     bool done = is_open && (calls_succeeded(&closed, &error) || error.status == STATUS_NO_TARGET) &&
                 list_dumps(&opened, &closed, number, dumps, &error);
@@ -110,12 +121,14 @@ static void keep(const struct measurement *measurement, int fd)
 static bool hear_keeper(struct measurement *measurement, json_t *dumps, struct error *error)
 {
     autofree char *line = NULL;
-    autojson json_t *message = getline(&line, &(size_t){0}, measurement->keeper) > 0 ? json_loads(line, 0, NULL) : NULL;
+    autojson json_t *message =
+        getline(&line, &(size_t){0}, measurement->keeper) > 0 ? json_loads(line, 0, NULL) : NULL;
     autofree char *complaint = json_to_bytes(json_object_get(message, "error"));
     json_array_extend(dumps, json_object_get(message, "dumps"));
     if (complaint)
         return fail(error, (int)json_get_integer(message, "status"), "%s", complaint);
-    return message || fail(error, STATUS_FAILED, "the measurement was killed; see 'cgctl status' for the target's state");
+    return message || fail(error, STATUS_FAILED,
+                           "the measurement was killed; see 'cgctl status' for the target's state");
 }
 
 bool measurement_open(struct measurement *measurement, struct error *error)

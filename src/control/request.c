@@ -13,7 +13,10 @@
 #include <signal.h>
 
 /* A pid has 22 bits, and a number must survive JSON readers that use doubles. */
-enum { OWNER_BITS = 22, NUMBER_BITS = 53 };
+enum {
+    OWNER_BITS = 22,
+    NUMBER_BITS = 53
+};
 
 uint64_t request_number(pid_t owner)
 {
@@ -27,8 +30,8 @@ json_t *request_new(const char *operation)
 
 json_t *request_dump(const char *operation, const char *reason, uint64_t number, uint64_t per)
 {
-    return json_pack("{s:s, s:o, s:I, s:I}", "op", operation, "reason", json_bytes(reason), "request",
-                     (json_int_t)number, "per", (json_int_t)per);
+    return json_pack("{s:s, s:o, s:I, s:I}", "op", operation, "reason", json_bytes(reason),
+                     "request", (json_int_t)number, "per", (json_int_t)per);
 }
 
 static bool is_operation(const struct exchange *exchange, const char *name)
@@ -43,7 +46,8 @@ static bool switch_to(struct link *link, bool was_on, bool on, struct error *err
     if (was_on == on)
         return true;
     return link_switch(link, on, error) &&
-           (!link->target.spool || link_cut(link, (struct cause){.kind = on ? CAUSE_START : CAUSE_STOP}, error));
+           (!link->target.spool ||
+            link_cut(link, (struct cause){.kind = on ? CAUSE_START : CAUSE_STOP}, error));
 }
 
 static bool perform_switch(struct exchange *exchange, struct error *error)
@@ -70,7 +74,8 @@ static bool perform_pause(struct exchange *exchange, struct error *error)
                     "process %d cannot pause, as plain valgrind started it and nothing would leave "
                     "the pause out of its dumps; use 'cgctl stop', or start it with 'cgctl run'",
                     link->identity.pid);
-    bool collecting = is_operation(exchange, "toggle-collect") ? is_paused(link) : is_operation(exchange, "resume");
+    bool collecting = is_operation(exchange, "toggle-collect") ? is_paused(link)
+                                                               : is_operation(exchange, "resume");
     json_object_set_new(exchange->reply, "collecting", json_boolean(collecting));
     return link_cut(link, (struct cause){.kind = collecting ? CAUSE_RESUME : CAUSE_PAUSE}, error);
 }
@@ -78,8 +83,10 @@ static bool perform_pause(struct exchange *exchange, struct error *error)
 static bool confirm_pause(struct exchange *exchange, struct error *error)
 {
     autojson json_t *account = link_account(exchange->link);
-    return !account || json_get_flag(account, "paused") != json_get_flag(exchange->reply, "collecting") ||
-           fail(error, STATUS_FAILED, "process %d could not record the change; is the disk of %s full?",
+    return !account ||
+           json_get_flag(account, "paused") != json_get_flag(exchange->reply, "collecting") ||
+           fail(error, STATUS_FAILED,
+                "process %d could not record the change; is the disk of %s full?",
                 exchange->link->identity.pid, exchange->link->target.spool);
 }
 
@@ -128,7 +135,8 @@ static bool deliver_dump(struct exchange *exchange, struct error *error)
     const struct link *link = exchange->link;
     json_t *files = member_array(exchange->reply, "files");
     if (!link->target.spool)
-        return foreign_verify(link, files, (uint64_t)json_get_integer(exchange->request, "per"), error);
+        return foreign_verify(link, files, (uint64_t)json_get_integer(exchange->request, "per"),
+                              error);
 
     uint64_t number = (uint64_t)json_get_integer(exchange->request, "request");
     autofree char *key = receipt_key(number, link->identity.pid);
@@ -147,7 +155,8 @@ static bool deliver_dump(struct exchange *exchange, struct error *error)
     bool whole = !json_get_flag(collection.receipt, "damaged") &&
                  (json_array_size(files) || !is_operation(exchange, "dump"));
     return whole || fail(error, STATUS_FAILED,
-                         "the dump of process %d was cut short, and the run is incomplete; is the disk of %s full?",
+                         "the dump of process %d was cut short, and the run is incomplete; is the "
+                         "disk of %s full?",
                          link->identity.pid, link->target.spool);
 }
 
@@ -176,7 +185,8 @@ static bool confirm_measure(struct exchange *exchange, struct error *error)
 static bool perform_close(struct exchange *exchange, struct error *error)
 {
     bool was_on;
-    return link_instrumented(exchange->link, &was_on, error) && cut_as_requested(exchange, CAUSE_CLOSE, error) &&
+    return link_instrumented(exchange->link, &was_on, error) &&
+           cut_as_requested(exchange, CAUSE_CLOSE, error) &&
            switch_to(exchange->link, was_on, json_get_flag(exchange->request, "on"), error);
 }
 
@@ -215,13 +225,15 @@ bool operation_admit(const struct operation *operation, struct link *link, struc
     if (!operation->disturbs || !link->target.spool)
         return true;
     autojson json_t *ledger = ledger_load(link->target.spool);
-    json_t *window = json_object_get(ledger_process(ledger, link->target.image, link->identity.pid), "window");
+    json_t *window =
+        json_object_get(ledger_process(ledger, link->target.image, link->identity.pid), "window");
     if (!json_get_flag(window, "measure"))
         return true;
     struct process owner;
     pid_t pid = (pid_t)(json_get_integer(window, "request") & ((1 << OWNER_BITS) - 1));
     if (process_read(pid, &owner) && process_alive(owner.identity))
-        return fail(error, STATUS_FAILED, "process %d is being measured; wait until 'cgctl measure' has ended",
+        return fail(error, STATUS_FAILED,
+                    "process %d is being measured; wait until 'cgctl measure' has ended",
                     link->identity.pid);
     return link_cut(link, (struct cause){.kind = CAUSE_CLOSE}, error);
 }

@@ -36,7 +36,8 @@ const struct operation *operation_find(const char *name);
 /* Refuses a disturbing operation, or closes a measurement whose owner has died. */
 bool operation_admit(const struct operation *operation, struct link *link, struct error *error);
 
-/* Names one request across all its processes. A measurement's names the process that will end it. */
+/* Names one request across all its processes. A measurement's names the process that will end it.
+ */
 uint64_t request_number(pid_t owner);
 json_t *request_new(const char *operation);
 json_t *request_dump(const char *operation, const char *reason, uint64_t number, uint64_t per);

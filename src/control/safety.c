@@ -11,7 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { GROUPS_KEPT = 64 };
+enum {
+    GROUPS_KEPT = 64
+};
 
 bool check_reachable(const struct target *target, struct error *error)
 {
@@ -19,12 +21,14 @@ bool check_reachable(const struct target *target, struct error *error)
     if (!target_has_server(target))
         return fail(error, STATUS_FAILED,
                     "process %d has no gdbserver to take commands; start it with 'cgctl run', or "
-                    "give valgrind --vgdb=yes and --trace-children=yes", pid);
+                    "give valgrind --vgdb=yes and --trace-children=yes",
+                    pid);
     if (process_status_number(target->view, "NSpid", 1) > 0)
         return fail(error, STATUS_FAILED,
                     "process %d is in another pid namespace; run cgctl inside its container", pid);
     if (target->process.state == 'T')
-        return fail(error, STATUS_FAILED, "process %d is stopped; continue it with 'kill -CONT %d'", pid, pid);
+        return fail(error, STATUS_FAILED, "process %d is stopped; continue it with 'kill -CONT %d'",
+                    pid, pid);
     return true;
 }
 
@@ -71,8 +75,8 @@ static void hand_over(const char *path, uid_t uid)
 {
     autoclose int fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     struct stat facts;
-    if (fstat(fd, &facts) == 0 && facts.st_uid == 0 && facts.st_nlink == 1 && S_ISFIFO(facts.st_mode) &&
-        fchownat(fd, "", uid, (gid_t)-1, AT_EMPTY_PATH) != 0)
+    if (fstat(fd, &facts) == 0 && facts.st_uid == 0 && facts.st_nlink == 1 &&
+        S_ISFIFO(facts.st_mode) && fchownat(fd, "", uid, (gid_t)-1, AT_EMPTY_PATH) != 0)
         return;
 }
 
@@ -83,11 +87,13 @@ bool check_fifos(const struct target *target, const struct endpoint *endpoint, s
     spelled.prefix = prefix ? prefix : endpoint->prefix;
     uid_t uid = target_uid(target);
     for (enum endpoint_file file = 0; file < ENDPOINT_FILES; file++) {
-        autofree char *path = endpoint_path(endpoint, file), *own_name = endpoint_path(&spelled, file);
+        autofree char *path = endpoint_path(endpoint, file),
+                      *own_name = endpoint_path(&spelled, file);
         if (!path_exists(path))
             return fail(error, STATUS_FAILED,
                         "process %d cannot take commands any more, as %s was deleted; its last "
-                        "dump is still written when it ends", endpoint->pid, path);
+                        "dump is still written when it ends",
+                        endpoint->pid, path);
         if (file == ENDPOINT_COUNTERS)
             continue;
         if (geteuid() == 0 && uid != 0)
@@ -95,7 +101,8 @@ bool check_fifos(const struct target *target, const struct endpoint *endpoint, s
         if (!may_access(target, own_name, R_OK | W_OK))
             return fail_errno(error, STATUS_FAILED,
                               "refused, as it would end process %d, which has changed its user, "
-                              "root or directory and cannot open %s", endpoint->pid, own_name);
+                              "root or directory and cannot open %s",
+                              endpoint->pid, own_name);
     }
     return true;
 }
@@ -115,7 +122,8 @@ static char *expand_output_name(const struct target *target, pid_t pid)
     autofree char *format = target_option(target, OUTPUT_OPTION);
     struct buffer name = {0};
     for (const char *at = format ? format : "callgrind.out.%p"; *at; at++) {
-        const char *variable = text_after(at, "%q{"), *end = variable ? strchr(variable, '}') : NULL;
+        const char *variable = text_after(at, "%q{"),
+                   *end = variable ? strchr(variable, '}') : NULL;
         if (end) {
             autofree char *key = xstrndup(variable, (size_t)(end - variable));
             autofree char *value = target_variable(target, key);
@@ -164,16 +172,20 @@ bool check_output(const struct target *target, struct error *error)
     if (target->spool) {
         autofree char *proc = as_seen_by(target, "/proc/self");
         if (!spool_has(target->spool, SPOOL_PLAN))
-            return fail(error, STATUS_FAILED, "refused, as it would end process %d: %s was deleted", pid, target->spool);
+            return fail(error, STATUS_FAILED, "refused, as it would end process %d: %s was deleted",
+                        pid, target->spool);
         struct stat facts;
         return lstat(proc, &facts) == 0 ||
-               fail(error, STATUS_FAILED, "refused, as it would end process %d, whose root has no /proc", pid);
+               fail(error, STATUS_FAILED,
+                    "refused, as it would end process %d, whose root has no /proc", pid);
     }
     autofree char *path = foreign_output_path(target), *directory = path_dirname(path ? path : ".");
     return may_access(target, directory, W_OK | X_OK) ||
-           fail_errno(error, STATUS_FAILED,
-                      "refused, as it would end process %d, which cannot write a dump to its output "
-                      "directory %s", pid, directory);
+           fail_errno(
+               error, STATUS_FAILED,
+               "refused, as it would end process %d, which cannot write a dump to its output "
+               "directory %s",
+               pid, directory);
 }
 
 char *find_vgdb(const struct target *target, struct error *error)
@@ -187,11 +199,13 @@ char *find_vgdb(const struct target *target, struct error *error)
         found = path_find_program("vgdb");
     if (!found && trusted) {
         autofree char *launcher = target_variable(target, "VALGRIND_LAUNCHER");
-        autofree char *folder = path_dirname(launcher ? launcher : "/"), *beside = path_join(folder, "vgdb");
+        autofree char *folder = path_dirname(launcher ? launcher : "/"),
+                      *beside = path_join(folder, "vgdb");
         found = path_find_program(beside);
     }
     if (!found)
-        error_set(error, STATUS_FAILED, "vgdb is not on PATH; it comes with valgrind, so install that");
+        error_set(error, STATUS_FAILED,
+                  "vgdb is not on PATH; it comes with valgrind, so install that");
     return found;
 }
 
@@ -201,11 +215,14 @@ bool assume_identity(const struct target *target)
     struct stat facts;
     /* /proc shows a process that has changed its user as root's. Only root may trace that. */
     autofree char *status = path_join(target->view, "status");
-    if (geteuid() != 0 || target_owner(target) == 0 || stat(status, &facts) != 0 || facts.st_uid != uid)
+    if (geteuid() != 0 || target_owner(target) == 0 || stat(status, &facts) != 0 ||
+        facts.st_uid != uid)
         return true;
     gid_t gid = (gid_t)process_status_number(target->view, "Gid", 1), groups[GROUPS_KEPT];
     size_t count = 0;
-    for (long group; count < GROUPS_KEPT && (group = process_status_number(target->view, "Groups", (int)count)) > 0;)
+    for (long group; count < GROUPS_KEPT &&
+                     (group = process_status_number(target->view, "Groups", (int)count)) > 0;)
         groups[count++] = (gid_t)group;
-    return setgroups(count, groups) == 0 && setresgid(gid, gid, gid) == 0 && setresuid(uid, uid, uid) == 0;
+    return setgroups(count, groups) == 0 && setresgid(gid, gid, gid) == 0 &&
+           setresuid(uid, uid, uid) == 0;
 }

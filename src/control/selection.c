@@ -10,7 +10,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { REMEMBERED_RUNS = 256, CANDIDATES_SHOWN = 8 };
+enum {
+    REMEMBERED_RUNS = 256,
+    CANDIDATES_SHOWN = 8
+};
 
 void selection_add_run(struct selection *selection, const char *spool)
 {
@@ -32,10 +35,12 @@ static bool in_scope(const struct target *target, const struct scope *scope, boo
 {
     bool is_root = target_pid(target) == scope->root.pid;
     if (scope->spool)
-        return target->spool && text_equal(target->spool, scope->spool) && (is_root || !no_children);
+        return target->spool && text_equal(target->spool, scope->spool) &&
+               (is_root || !no_children);
     if (is_root)
         return target->process.identity.started == scope->root.started;
-    return !no_children && target_descends_from(target, scope->root.pid) && process_alive(scope->root);
+    return !no_children && target_descends_from(target, scope->root.pid) &&
+           process_alive(scope->root);
 }
 
 void selection_members(const struct selection *selection, targets *members)
@@ -101,7 +106,8 @@ static bool add_former_pid(struct selection *selection, pid_t pid)
     targets_scan(&all);
     vec_each(target, &all) {
         pid_t first = target->spool ? spool_first_pid(target->spool) : 0;
-        if (first && (alive ? first == target_pid(target) && target->process.parent == pid : first == pid))
+        if (first &&
+            (alive ? first == target_pid(target) && target->process.parent == pid : first == pid))
             selection_add_run(selection, target->spool);
     }
     if (alive || selection->scopes.count > before)
@@ -109,7 +115,8 @@ static bool add_former_pid(struct selection *selection, pid_t pid)
 
     autofree char *slot = memory_slot(pid), *directory = path_link_target(slot);
     autorun struct run run = {0};
-    if (!directory || !run_load(directory, &run, &(struct error){0}) || json_get_integer(run.manifest, "pid") != pid)
+    if (!directory || !run_load(directory, &run, &(struct error){0}) ||
+        json_get_integer(run.manifest, "pid") != pid)
         return false;
     strings_add(&selection->directories, directory);
     add_directory(selection, directory);
@@ -126,7 +133,8 @@ static bool add_pid(struct selection *selection, pid_t pid, struct error *error)
     if (add_former_pid(selection, pid))
         return true;
     if (!is_alive(pid))
-        return fail(error, STATUS_NO_TARGET, "there is no process %d; 'cgctl list' shows the live ones", pid);
+        return fail(error, STATUS_NO_TARGET,
+                    "there is no process %d; 'cgctl list' shows the live ones", pid);
     if (kill(pid, 0) != 0 && errno == EPERM)
         return fail(error, STATUS_NO_TARGET, "process %d belongs to another user", pid);
     return fail(error, STATUS_NO_TARGET,
@@ -177,14 +185,16 @@ static size_t add_visible(struct selection *selection, const char *name, struct 
             selection_add_process(selection, target);
         autofree char *command = text_command_line(target->command.items, target->command.count);
         if (++count <= CANDIDATES_SHOWN)
-            buffer_format(description, "%s%d (%.60s)", count > 1 ? ", " : "", target_pid(target), command);
+            buffer_format(description, "%s%d (%.60s)", count > 1 ? ", " : "", target_pid(target),
+                          command);
         else if (count == CANDIDATES_SHOWN + 1)
             buffer_add_text(description, ", ...");
     }
     return count;
 }
 
-bool selection_add(struct selection *selection, const char *operand, bool every_match, struct error *error)
+bool selection_add(struct selection *selection, const char *operand, bool every_match,
+                   struct error *error)
 {
     uint64_t pid;
     if (text_to_u64(operand, &pid)) {
@@ -202,7 +212,8 @@ bool selection_add(struct selection *selection, const char *operand, bool every_
     if (!count)
         return fail(error, STATUS_NO_TARGET,
                     "'%s' is neither a run directory nor a program under Callgrind; 'cgctl list' "
-                    "shows the live ones", operand);
+                    "shows the live ones",
+                    operand);
     return count == 1 || every_match ||
            fail(error, STATUS_NO_TARGET, "%zu programs are named '%s'; give one pid: %s", count,
                 operand, candidates.data);
@@ -219,9 +230,11 @@ bool selection_add_only(struct selection *selection, struct error *error)
     autobuffer struct buffer candidates = {0};
     size_t count = add_visible(selection, NULL, &candidates);
     if (!count)
-        return fail(error, STATUS_NO_TARGET, "nothing runs under Callgrind; start a program with 'cgctl run'");
-    return count == 1 || fail(error, STATUS_NO_TARGET, "%zu runs are live; give one pid, or --all: %s",
-                              count, candidates.data);
+        return fail(error, STATUS_NO_TARGET,
+                    "nothing runs under Callgrind; start a program with 'cgctl run'");
+    return count == 1 ||
+           fail(error, STATUS_NO_TARGET, "%zu runs are live; give one pid, or --all: %s", count,
+                candidates.data);
 }
 
 void selection_free(struct selection *selection)

@@ -21,7 +21,8 @@ struct selection {
 };
 
 /* A pid, a run directory or a program's name. With `every_match`, a name may fit several. */
-bool selection_add(struct selection *selection, const char *operand, bool every_match, struct error *error);
+bool selection_add(struct selection *selection, const char *operand, bool every_match,
+                   struct error *error);
 /* Every run and foreign process of the user's. */
 void selection_add_all(struct selection *selection);
 /* The one that is live. */

@@ -48,12 +48,14 @@ static void read_line(struct reading *reading, const char *key, const char *valu
     if (text_equal(key, "events")) {
         reading->events = value;
     } else if (text_after(key, "executed-") || text_after(key, "distinct-")) {
-        json_object_set_new(member_object(reading->reply, "counters"), key, json_integer(strtoll(value, NULL, 10)));
+        json_object_set_new(member_object(reading->reply, "counters"), key,
+                            json_integer(strtoll(value, NULL, 10)));
     } else if (thread && *rest == '-') {
         read_frame(reading, thread, key, value);
     } else if (thread && text_after(key, "events-")) {
-        reading->sums_hold &= totals_add(member_object(thread, "totals"), reading->events, value) &&
-                              totals_add(member_object(reading->reply, "totals"), reading->events, value);
+        reading->sums_hold &=
+            totals_add(member_object(thread, "totals"), reading->events, value) &&
+            totals_add(member_object(reading->reply, "totals"), reading->events, value);
     }
 }
 
@@ -77,7 +79,8 @@ json_t *scheduler_threads(char *output)
         const char *id = text_after(line, "Thread ");
         char *address = strstr(line, " 0x"), *name = address ? strstr(address, ": ") : NULL;
         if (id) {
-            thread = strstr(line, "VgTs_Empty") ? NULL : thread_entry(threads, strtol(id, NULL, 10));
+            thread =
+                strstr(line, "VgTs_Empty") ? NULL : thread_entry(threads, strtol(id, NULL, 10));
             json_object_set_new(thread, "blocked", json_boolean(strstr(line, "VgTs_WaitSys")));
         } else if (thread && name && text_after(line, "==")) {
             /* "at 0x4011: name (file.c:12)", "name (in /lib/x.so)" or "???". */
@@ -86,7 +89,8 @@ json_t *scheduler_threads(char *output)
                 place = at;
             if (place)
                 *place = '\0';
-            json_array_append_new(json_object_get(thread, "stack"), json_pack("{s:o}", "name", json_text(name + 2)));
+            json_array_append_new(json_object_get(thread, "stack"),
+                                  json_pack("{s:o}", "name", json_text(name + 2)));
         }
     }
     return threads;
@@ -140,7 +144,8 @@ static bool add_set_aside(struct exchange *exchange, struct error *error)
         json_object_clear(totals);
     totals_add(totals, "Ir", "0");
     collect_pending_totals(link->target.spool, account, totals);
-    json_object_set_new(exchange->reply, "collecting", json_boolean(!json_get_flag(account, "paused")));
+    json_object_set_new(exchange->reply, "collecting",
+                        json_boolean(!json_get_flag(account, "paused")));
     return json_get_flag(account, "undumped");
 }
 
@@ -168,7 +173,8 @@ bool status_perform(struct exchange *exchange, struct error *error)
 
     /* Where the running sums cannot be trusted, a piece tells. The ledger is read before the
      * target goes on, or a piece that it cut meanwhile would count twice. */
-    if (link->target.spool && (add_set_aside(exchange, error) || !reading.sums_hold) && check_output(&link->target, error)) {
+    if (link->target.spool && (add_set_aside(exchange, error) || !reading.sums_hold) &&
+        check_output(&link->target, error)) {
         json_object_clear(totals);
         if (!link_cut(link, (struct cause){.kind = CAUSE_CUT}, error))
             return false;

@@ -17,7 +17,8 @@ static bool split_command_line(const strings *words, struct target *target)
 {
     size_t at = 0;
     for (size_t i = 1; i < 3 && i < words->count; i++)
-        if (text_equal(path_basename(words->items[i]), "valgrind") && text_ends_with(words->items[0], "sh"))
+        if (text_equal(path_basename(words->items[i]), "valgrind") &&
+            text_ends_with(words->items[0], "sh"))
             at = i;
     for (at++; at < words->count && words->items[at][0] == '-'; at++) {
         if (text_equal(words->items[at], "--")) {
@@ -54,7 +55,9 @@ static void find_run(struct target *target)
     }
     /* --repeatable starts the program through a link, which means nothing to a reader. */
     char **program = &target->command.items[0];
-    autofree char *alias = shared && text_after(*program, INHERITED_FD) ? path_join(shared, SPOOL_PROGRAM_FOLDER) : NULL;
+    autofree char *alias = shared && text_after(*program, INHERITED_FD)
+                               ? path_join(shared, SPOOL_PROGRAM_FOLDER)
+                               : NULL;
     autofree char *folder = alias ? path_link_target(alias) : NULL;
     if (folder) {
         autofree char *through_link = *program;
@@ -135,7 +138,8 @@ static int oldest_first(const void *left, const void *right)
 {
     const struct identity *a = &((const struct target *)left)->process.identity;
     const struct identity *b = &((const struct target *)right)->process.identity;
-    return a->started != b->started ? (a->started > b->started) - (a->started < b->started) : a->pid - b->pid;
+    return a->started != b->started ? (a->started > b->started) - (a->started < b->started)
+                                    : a->pid - b->pid;
 }
 
 void targets_scan(targets *found)
@@ -147,7 +151,8 @@ void targets_scan(targets *found)
     for (struct dirent *entry; (entry = readdir(proc));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         struct target target;
-        if (pid > 0 && pid != self && worth_a_look(dirfd(proc), entry->d_name) && target_inspect(pid, &target))
+        if (pid > 0 && pid != self && worth_a_look(dirfd(proc), entry->d_name) &&
+            target_inspect(pid, &target))
             vec_push(found, target);
     }
     closedir(proc);
@@ -174,7 +179,8 @@ static void add_words(strings *options, const char *text)
 {
     autofree char *copy = xstrdup(text ? text : "");
     char *position;
-    for (char *word = strtok_r(copy, " \t\r\n", &position); word; word = strtok_r(NULL, " \t\r\n", &position))
+    for (char *word = strtok_r(copy, " \t\r\n", &position); word;
+         word = strtok_r(NULL, " \t\r\n", &position))
         strings_add(options, text_after(word, "--callgrind:") ? memcpy(word + 10, "--", 2) : word);
 }
 

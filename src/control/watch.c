@@ -20,10 +20,12 @@ static void recall_region(struct watch *watch, const struct link *link)
 {
     autofree char *path = path_join(link->target.spool, SPOOL_STARTED);
     autojson json_t *claim = json_read(path, &(struct error){0});
-    if (json_get_integer(claim, "pid") != link->identity.pid || !text_equal(json_get_text(claim, "image"), link->target.image))
+    if (json_get_integer(claim, "pid") != link->identity.pid ||
+        !text_equal(json_get_text(claim, "image"), link->target.image))
         return;
     watch->call = (struct stop){(unsigned long)json_get_integer(claim, "thread"),
-                                (uint64_t)json_get_integer(claim, "return"), (uint64_t)json_get_integer(claim, "stack")};
+                                (uint64_t)json_get_integer(claim, "return"),
+                                (uint64_t)json_get_integer(claim, "stack")};
     watch->region_number = (uint64_t)json_get_integer(claim, "request");
     breakpoints_add_return(&watch->breakpoints, watch->call.instruction_pointer);
 }
@@ -82,7 +84,8 @@ static char *set_register_packet(uint64_t value)
 /* At a breakpoint the function's first block is already under way, uninstrumented. A jump makes
  * Valgrind start afresh, but only one to another address. So the thread goes to a breakpoint at
  * its return address, where nothing runs, and from there back to the function. */
-static bool enter_afresh(struct link *link, uint64_t return_address, bool keep_breakpoint, const struct cause *cause, struct error *error)
+static bool enter_afresh(struct link *link, uint64_t return_address, bool keep_breakpoint,
+                         const struct cause *cause, struct error *error)
 {
     autofree char *cut = cause_command(cause);
     autostrings strings script = {0};
@@ -97,7 +100,8 @@ static bool enter_afresh(struct link *link, uint64_t return_address, bool keep_b
     strings_take(&script, monitor_packet(cut));
     strings_add(&script, "c");
     autobuffer struct buffer output = {0};
-    if (!session_script(&link->session, (const char *const *)script.items, script.count, &output, error))
+    if (!session_script(&link->session, (const char *const *)script.items, script.count, &output,
+                        error))
         return false;
     const char *of_the_dump = strstr(buffer_text(&output), " switched ON\n");
     link_journal(link, of_the_dump ? strchr(of_the_dump, '\n') + 1 : "");
@@ -123,12 +127,15 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
     autofree char *read_word = xformat("m%" PRIx64 ",8", entry.stack_pointer);
     autobuffer struct buffer word = {0};
     bool was_on;
-    if (!session_request(&link->session, read_word, &word, error) || !link_instrumented(link, &was_on, error))
+    if (!session_request(&link->session, read_word, &word, error) ||
+        !link_instrumented(link, &was_on, error))
         return false;
-    uint64_t return_address = word.length == 16 ? hex_to_word(word.data) : 0, number = request_number(0);
-    autojson json_t *claim = json_pack("{s:i, s:s, s:I, s:I, s:I, s:I}", "pid", link->identity.pid, "image", link->target.image,
-                                       "thread", (json_int_t)entry.thread, "stack", (json_int_t)entry.stack_pointer,
-                                       "return", (json_int_t)return_address, "request", (json_int_t)number);
+    uint64_t return_address = word.length == 16 ? hex_to_word(word.data) : 0,
+             number = request_number(0);
+    autojson json_t *claim = json_pack(
+        "{s:i, s:s, s:I, s:I, s:I, s:I}", "pid", link->identity.pid, "image", link->target.image,
+        "thread", (json_int_t)entry.thread, "stack", (json_int_t)entry.stack_pointer, "return",
+        (json_int_t)return_address, "request", (json_int_t)number);
     autofree char *text = json_dumps(claim, 0);
     if (!spool_claim(link->target.spool, SPOOL_STARTED, text))
         return true;
@@ -152,7 +159,8 @@ static bool stop_counting(struct watch *watch, struct link *link, struct error *
     if (!spool_claim(link->target.spool, SPOOL_ENDED, ""))
         return true;
     char *const *functions = watch->breakpoints.functions;
-    autofree char *reason = watch->is_region ? xstrdup(functions[ROLE_START]) : xformat("until-%s", functions[ROLE_END]);
+    autofree char *reason = watch->is_region ? xstrdup(functions[ROLE_START])
+                                             : xformat("until-%s", functions[ROLE_END]);
     struct cause cause = {watch->is_region ? CAUSE_CLOSE : CAUSE_DUMP, reason, 0, 0};
     if (!link_switch(link, false, error) || !link_cut(link, cause, error) ||
         !link_cut(link, (struct cause){.kind = CAUSE_STOP}, error))
@@ -183,7 +191,8 @@ static bool act(struct watch *watch, struct link *link, bool is_new, struct erro
     here &= awaited(watch, link);
     if (here & ROLE_BIT(ROLE_START))
         return start_counting(watch, link, error);
-    if ((here & ROLE_BIT(ROLE_END)) || ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop)))
+    if ((here & ROLE_BIT(ROLE_END)) ||
+        ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop)))
         return stop_counting(watch, link, error);
     return true;
 }
@@ -195,7 +204,8 @@ bool watch_stop(struct watch *watch, struct link *link)
         begin_watch(watch, link);
     struct error error;
     if (watch->armed && !act(watch, link, is_new, &error)) {
-        autofree char *note = xformat("==%d== cgctl could not watch for the function: %s\n", link->identity.pid, error.message);
+        autofree char *note = xformat("==%d== cgctl could not watch for the function: %s\n",
+                                      link->identity.pid, error.message);
         link_journal(link, note);
     }
     if (watch->armed && link->session.state == SESSION_STOPPED)

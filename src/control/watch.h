@@ -12,7 +12,8 @@ struct watch {
     unsigned connection;
     bool is_region;
     struct breakpoints breakpoints;
-    /* The call that is being measured: its thread, its stack pointer at entry, and where it returns. */
+    /* The call that is being measured: its thread, its stack pointer at entry, and where it
+     * returns. */
     struct stop call;
     uint64_t region_number;
 };

@@ -5,7 +5,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { RUN_LENGTH_BIAS = 29 };
+enum {
+    RUN_LENGTH_BIAS = 29
+};
 
 static unsigned checksum(const char *bytes, size_t length)
 {

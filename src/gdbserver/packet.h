@@ -31,6 +31,9 @@ struct stop {
 };
 
 /* Numbers of x86-64. Only breakpoints need them. */
-enum { REGISTER_STACK_POINTER = 7, REGISTER_INSTRUCTION_POINTER = 16 };
+enum {
+    REGISTER_STACK_POINTER = 7,
+    REGISTER_INSTRUCTION_POINTER = 16
+};
 
 bool stop_parse(const char *payload, struct stop *stop);

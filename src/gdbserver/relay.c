@@ -21,7 +21,10 @@ struct counters {
     volatile int written, seen;
 };
 
-enum { SKEW = 1 << 24, COMPLAINTS_KEPT = 1024 };
+enum {
+    SKEW = 1 << 24,
+    COMPLAINTS_KEPT = 1024
+};
 
 static bool map_counters(struct relay *relay, const struct endpoint *endpoint, struct error *error)
 {

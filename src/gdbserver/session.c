@@ -8,7 +8,10 @@
 #include <sys/param.h>
 
 /* Signals that may pile up in a hold, with a margin below the 64 that kill. */
-enum { SIGNALS_PER_HOLD = 40, LAST_GDB_SIGNAL = 0x8f };
+enum {
+    SIGNALS_PER_HOLD = 40,
+    LAST_GDB_SIGNAL = 0x8f
+};
 
 #define SLEEP_BEFORE_FIRST_WAKE MICROSECONDS(1500)
 #define STALL_LIMIT SECONDS(30)
@@ -68,11 +71,12 @@ static bool explain_silence(struct session *session, struct error *error)
                     "process %d %s with ptrace while process %ld traces it; end that tracer", pid,
                     blocked, tracer);
     if (ptrace_refused(session))
-        return fail(error, STATUS_FAILED,
-                    "process %d %s, as ptrace is refused; allow it (sysctl "
-                    "kernel.yama.ptrace_scope=1, or in a container --cap-add=SYS_PTRACE and --init), "
-                    "or try again while it is busy",
-                    pid, blocked);
+        return fail(
+            error, STATUS_FAILED,
+            "process %d %s, as ptrace is refused; allow it (sysctl "
+            "kernel.yama.ptrace_scope=1, or in a container --cap-add=SYS_PTRACE and --init), "
+            "or try again while it is busy",
+            pid, blocked);
     return fail(error, STATUS_FAILED,
                 "process %d did not answer in time; try again, or with a longer --timeout", pid);
 }
@@ -97,7 +101,8 @@ static void watch_sleep(struct session *session, struct vigil *vigil, nanos need
         /* A wake that finds a thread on its way into a system call is lost, so it is repeated. */
         relay_wake(&session->relay);
         vigil->woken_at = now;
-        vigil->pause_between_wakes = MIN(2 * vigil->pause_between_wakes + MILLISECONDS(8), SECONDS(1));
+        vigil->pause_between_wakes =
+            MIN(2 * vigil->pause_between_wakes + MILLISECONDS(8), SECONDS(1));
     }
 }
 

@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "store/cause.h"
 #include "store/outbox.h"
 #include "store/piece.h"
-#include "store/cause.h"
 
-enum { PENDING_PIECES_MAX = 48 };
+enum {
+    PENDING_PIECES_MAX = 48
+};
 
 static bool flag(const struct account *account, const char *key)
 {
@@ -46,8 +48,12 @@ static void file_account(struct account *account, json_t *process)
 
 struct account account_open(json_t *ledger, const char *shared, const char *image, pid_t pid)
 {
-    struct account account = {ledger, member_object(member_object(ledger, "images"), image),
-                              ledger_process(ledger, image, pid), shared, image, pid};
+    struct account account = {ledger,
+                              member_object(member_object(ledger, "images"), image),
+                              ledger_process(ledger, image, pid),
+                              shared,
+                              image,
+                              pid};
     if (account.process)
         return account;
     json_t *forks = member_array(account.image, "forks");
@@ -79,7 +85,8 @@ void account_switch(struct account *account, bool on)
 
 static void discard(struct account *account, const char *list)
 {
-    json_array_extend(member_array(account->ledger, "garbage"), member_array(account->process, list));
+    json_array_extend(member_array(account->ledger, "garbage"),
+                      member_array(account->process, list));
     json_object_del(account->process, list);
 }
 
@@ -93,7 +100,8 @@ void account_zero(struct account *account)
     if (is_measuring(account) && !flag(account, "zeroed"))
         ledger_remark(account->ledger, "caveats",
                       "process %d zeroed its counts during a measurement, which lacks what came "
-                      "before that", account->pid);
+                      "before that",
+                      account->pid);
     member_set_flag(account->process, "zeroed", is_measuring(account));
     discard(account, "pending");
     discard(account, "earlier");
@@ -115,10 +123,10 @@ static void issue(struct account *account, const struct cause *label, const char
 
 static void open_window(struct account *account, const struct cause *cause)
 {
-    json_t *window = json_pack("{s:o, s:I, s:I, s:b, s:b}", "reason", json_bytes(cause->reason),
-                               "request", (json_int_t)cause->request, "per",
-                               (json_int_t)cause->per, "measure",
-                               cause->kind == CAUSE_MEASURE, "paused", flag(account, "paused"));
+    json_t *window =
+        json_pack("{s:o, s:I, s:I, s:b, s:b}", "reason", json_bytes(cause->reason), "request",
+                  (json_int_t)cause->request, "per", (json_int_t)cause->per, "measure",
+                  cause->kind == CAUSE_MEASURE, "paused", flag(account, "paused"));
     json_array_extend(member_array(account->process, "earlier"),
                       member_array(account->process, "pending"));
     json_object_del(account->process, "pending");
@@ -134,7 +142,7 @@ static void close_window(struct account *account, const char *last, bool even_if
         return;
     autofree char *reason = json_to_bytes(json_object_get(window, "reason"));
     struct cause label = {CAUSE_CLOSE, reason, (uint64_t)json_get_integer(window, "request"),
-                            (uint64_t)json_get_integer(window, "per")};
+                          (uint64_t)json_get_integer(window, "per")};
     issue(account, &label, last, even_if_empty);
     json_object_set(account->process, "pending", member_array(account->process, "earlier"));
     member_set_flag(account->process, "paused", json_get_flag(window, "paused"));
@@ -145,8 +153,7 @@ static void close_window(struct account *account, const char *last, bool even_if
 static void close_account(struct account *account, const char *last)
 {
     close_window(account, last, false);
-    issue(account, &(struct cause){.kind = CAUSE_EXIT, .reason = "exit"}, last,
-          is_first(account));
+    issue(account, &(struct cause){.kind = CAUSE_EXIT, .reason = "exit"}, last, is_first(account));
     json_array_append_new(member_array(account->ledger, "garbage"),
                           json_sprintf("%s.%d", account->image_name, account->pid));
     file_account(account, NULL);
@@ -217,7 +224,8 @@ static void check_inheritance(struct account *account, const struct piece *piece
     else if (flag(account, "forked") && piece->thread == threads && threads > 1)
         ledger_remark(account->ledger, "caveats",
                       "process %d may repeat counts of its parent's other threads, which are kept "
-                      "apart, so totals are not exact", account->pid);
+                      "apart, so totals are not exact",
+                      account->pid);
 }
 
 void account_take(struct account *account, const json_t *files)
@@ -273,7 +281,8 @@ void account_exec(struct account *account, const char *next_image)
                       "exact: Callgrind did not see the exec coming (a raw system call, a stripped "
                       "static program, or instrumentation that the program had stopped)",
                       account->pid);
-    static const char *const of_the_old_image[] = {"part", "undumped", "suspect", "in_exec", "held"};
+    static const char *const of_the_old_image[] = {"part", "undumped", "suspect", "in_exec",
+                                                   "held"};
     for (size_t i = 0; i < COUNT_OF(of_the_old_image); i++)
         json_object_del(account->process, of_the_old_image[i]);
     json_t *process = json_incref(account->process);
@@ -301,7 +310,8 @@ void account_abandon(struct account *account)
 void account_tidy(struct account *account)
 {
     json_t *pending = json_object_get(account->process, "pending");
-    if (json_array_size(pending) > PENDING_PIECES_MAX + (size_t)json_get_integer(account->process, "joined")) {
+    if (json_array_size(pending) >
+        PENDING_PIECES_MAX + (size_t)json_get_integer(account->process, "joined")) {
         outbox_add_join(account->ledger, pending);
         json_object_set_new(account->process, "joined",
                             json_integer((json_int_t)json_array_size(pending)));

@@ -127,7 +127,8 @@ static char *digest(const char *path)
     gzFile file = gzopen(path, "re");
     uLong crc = 0, adler = 1, size = 0;
     unsigned char chunk[65536];
-    for (int length; file && (length = gzread(file, chunk, sizeof chunk)) > 0; size += (uLong)length) {
+    for (int length; file && (length = gzread(file, chunk, sizeof chunk)) > 0;
+         size += (uLong)length) {
         crc = crc32(crc, chunk, (uInt)length);
         adler = adler32(adler, chunk, (uInt)length);
     }
@@ -167,9 +168,11 @@ static bool adopt_file(struct adoption *adoption, const char *path, struct error
     struct cause cause = cause_parse(piece.trigger ? piece.trigger : "Program termination");
     autofree char *parsed_reason = cause.reason;
     struct cause label = {.reason = piece.reason ? piece.reason : parsed_reason,
-                            .request = piece.request, .per = piece.per};
+                          .request = piece.request,
+                          .per = piece.per};
     json_t *dumps = member_array(adoption->manifest, "dumps");
-    autofree char *name = dump_file_name((unsigned)json_array_size(dumps) + 1, label.reason, piece.pid, piece.thread);
+    autofree char *name =
+        dump_file_name((unsigned)json_array_size(dumps) + 1, label.reason, piece.pid, piece.thread);
     autofree char *target = path_join(adoption->directory, name);
     struct error failure;
     if (!dump_write_sum(target, &(strings){(char *[]){(char *)path}, 1, 1}, &label, &failure)) {
@@ -192,7 +195,8 @@ static bool adopt_file(struct adoption *adoption, const char *path, struct error
 /* Callgrind numbers the parts of a process, and leaves the number off its last. */
 static int in_dump_order(const void *left, const void *right)
 {
-    autofree char *a = xformat("%s~", *(char *const *)left), *b = xformat("%s~", *(char *const *)right);
+    autofree char *a = xformat("%s~", *(char *const *)left),
+                  *b = xformat("%s~", *(char *const *)right);
     return strverscmp(a, b);
 }
 
@@ -211,7 +215,8 @@ static bool sort_sources(const strings *sources, strings *runs, strings *files, 
                 strings_take(files, path_join(*source, *name));
         run_list_parts(*source, runs);
         if (files->count + runs->count == before)
-            return fail(error, STATUS_BAD_INPUT, "%s holds no run and no callgrind.out.* file", *source);
+            return fail(error, STATUS_BAD_INPUT, "%s holds no run and no callgrind.out.* file",
+                        *source);
     }
     vec_sort(files, in_dump_order);
     return true;

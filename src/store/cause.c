@@ -9,9 +9,9 @@
 #define REQUEST_PREFIX "dump cgctl:"
 
 /* fork runs handlers and then calls _Fork, where the C library has one. */
-const char *const fork_functions[] = {"fork",         "_Fork",        "vfork",
-                                      "posix_spawn",  "posix_spawn@*", "posix_spawnp",
-                                      "posix_spawnp@*", NULL};
+const char *const fork_functions[] = {
+    "fork",          "_Fork",        "vfork",          "posix_spawn",
+    "posix_spawn@*", "posix_spawnp", "posix_spawnp@*", NULL};
 const char *const exec_functions[] = {"execve", "execveat", "fexecve", NULL};
 
 static const char *const request_names[CAUSE_REQUEST_KINDS] = {
@@ -55,7 +55,7 @@ static struct cause at_function(const char *when, const char *function)
     function = inner ? inner : function;
     size_t length = *function ? 1 + strcspn(function + 1, "(") : 0;
     return (struct cause){.kind = CAUSE_FUNCTION,
-                            .reason = xformat("%s-%.*s", when, (int)length, function)};
+                          .reason = xformat("%s-%.*s", when, (int)length, function)};
 }
 
 static struct cause plain(enum cause_kind kind, const char *reason)

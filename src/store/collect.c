@@ -49,7 +49,8 @@ static void check_for_strays(json_t *ledger, const char *shared)
         if (piece_name_parse(*name, &parsed) && stat(path, &facts) == 0 && facts.st_size) {
             ledger_remark(ledger, "problems",
                           "Valgrind's log lost track of process %d; was the disk of the temporary "
-                          "directory full?", parsed.pid);
+                          "directory full?",
+                          parsed.pid);
             return;
         }
     }
@@ -63,8 +64,10 @@ static void record_exit(json_t *manifest, json_t *ledger, const char *spool)
         return;
     member_set_flag(exit, "requested", spool_has(spool, SPOOL_KILLED));
     json_object_set_new(manifest, "exit", exit);
-    if (json_get_integer(exit, "signal") == SIGKILL && !json_array_size(member_array(ledger, "problems")))
-        ledger_remark(ledger, "problems", "the program was killed by SIGKILL, which leaves no last dump");
+    if (json_get_integer(exit, "signal") == SIGKILL &&
+        !json_array_size(member_array(ledger, "problems")))
+        ledger_remark(ledger, "problems",
+                      "the program was killed by SIGKILL, which leaves no last dump");
 }
 
 static bool update_manifest(const char *spool, const char *home, json_t *ledger, bool finished,

@@ -90,8 +90,10 @@ static bool check_replaceable(const char *path, bool force, struct error *error)
     if (run.live)
         return fail(error, STATUS_BAD_INPUT,
                     "%s holds a run that is still going; end it with 'cgctl kill %s', or choose "
-                    "another directory", path, path);
-    return force || fail(error, STATUS_BAD_INPUT, "%s holds an earlier run; --force replaces it", path);
+                    "another directory",
+                    path, path);
+    return force ||
+           fail(error, STATUS_BAD_INPUT, "%s holds an earlier run; --force replaces it", path);
 }
 
 /* A user's own files may share the folder, as long as none could be taken for cgctl's. */
@@ -104,7 +106,8 @@ static bool check_free(const char *path, struct error *error)
         if (is_own_file(*name))
             return fail(error, STATUS_BAD_INPUT,
                         "%s is no run directory, yet holds a file '%s' that a run would replace; "
-                        "choose another directory", path, *name);
+                        "choose another directory",
+                        path, *name);
     return true;
 }
 

@@ -10,7 +10,9 @@
 #include <inttypes.h>
 #include <sys/sendfile.h>
 
-enum { REASON_IN_NAME_MAX = 40 };
+enum {
+    REASON_IN_NAME_MAX = 40
+};
 
 char *dump_file_name(unsigned number, const char *reason, pid_t pid, unsigned thread)
 {
@@ -105,6 +107,7 @@ bool dump_write_sum(const char *path, const strings *pieces, const struct cause 
                                     .command = last.command};
     autooutput struct output output = {0};
     return output_open(&output, path, error) &&
-           profile_combine((const char *const *)pieces->items, pieces->count, &options, output.stream, NULL, error) &&
+           profile_combine((const char *const *)pieces->items, pieces->count, &options,
+                           output.stream, NULL, error) &&
            output_commit(&output, error);
 }

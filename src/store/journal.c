@@ -41,6 +41,16 @@ static const struct {
     {"  target remote", ENTRY_CHATTER},
     {"--pid is optional", ENTRY_CHATTER},
     {"Remote side has terminated", ENTRY_CHATTER},
+    /* Callgrind's closing sums include what a child has inherited, and would mislead. */
+    {"Events  ", ENTRY_CHATTER},
+    {"Collected :", ENTRY_CHATTER},
+    {"I   refs", ENTRY_CHATTER},
+    {"I1  miss", ENTRY_CHATTER},
+    {"D   refs", ENTRY_CHATTER},
+    {"D1  miss", ENTRY_CHATTER},
+    {"LL", ENTRY_CHATTER},
+    {"Branches:", ENTRY_CHATTER},
+    {"Mispred", ENTRY_CHATTER},
 };
 
 bool journal_next(char **rest, struct entry *entry)
@@ -90,7 +100,12 @@ void journal_append(const char *path, const char *lines)
     write_all(fd, lines, strlen(lines));
 }
 
-enum evidence { SHOWS_NOTHING, SHOWS_OFF, SHOWS_ON, SHOWS_END };
+enum evidence {
+    SHOWS_NOTHING,
+    SHOWS_OFF,
+    SHOWS_ON,
+    SHOWS_END
+};
 
 static enum evidence evidence_of_dump(const char *text)
 {

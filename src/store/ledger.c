@@ -8,14 +8,16 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-enum { REMARKS_KEPT = 8 };
+enum {
+    REMARKS_KEPT = 8
+};
 
 bool ledger_create(const char *spool, const char *first_image, bool follow_children,
-                   bool keep_objects,                   struct error *error)
+                   bool keep_objects, struct error *error)
 {
-    autojson json_t *ledger = json_pack("{s:i, s:s, s:b, s:{s:{}}}", "format", RUN_FORMAT,
-                                        "first_image", first_image, "children", follow_children,
-                                        "images", first_image);
+    autojson json_t *ledger =
+        json_pack("{s:i, s:s, s:b, s:{s:{}}}", "format", RUN_FORMAT, "first_image", first_image,
+                  "children", follow_children, "images", first_image);
     if (keep_objects)
         member_object(ledger, "objects");
     return spool_claim(spool, SPOOL_LEDGER, "") && ledger_save(spool, ledger, error);

@@ -19,7 +19,7 @@
 #include <sys/types.h>
 
 bool ledger_create(const char *spool, const char *first_image, bool follow_children,
-                   bool keep_objects,                   struct error *error);
+                   bool keep_objects, struct error *error);
 /* NULL when the run is finished. The caller owns the result. */
 json_t *ledger_load(const char *spool);
 bool ledger_save(const char *spool, const json_t *ledger, struct error *error);

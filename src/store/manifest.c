@@ -59,7 +59,8 @@ static void add_unlisted_dumps(json_t *manifest, const char *directory)
     autostrings strings names = {0};
     directory_list(directory, &names);
     vec_each(name, &names)
-        if (isdigit((unsigned char)**name) && text_ends_with(*name, DUMP_SUFFIX) && !json_object_get(listed, *name))
+        if (isdigit((unsigned char)**name) && text_ends_with(*name, DUMP_SUFFIX) &&
+            !json_object_get(listed, *name))
             json_array_append_new(dumps, manifest_describe_dump(directory, *name));
 }
 
@@ -67,7 +68,8 @@ static bool check(const json_t *manifest, struct error *error)
 {
     json_int_t format = json_get_integer(manifest, "format");
     if (format > RUN_FORMAT)
-        return fail(error, STATUS_BAD_INPUT, "format %lld is from a newer cgctl; upgrade to read it", format);
+        return fail(error, STATUS_BAD_INPUT,
+                    "format %lld is from a newer cgctl; upgrade to read it", format);
     json_t *dumps = json_object_get(manifest, "dumps"), *dump;
     if (format < 1 || (dumps && !json_is_array(dumps)))
         return fail(error, STATUS_BAD_INPUT, "not the manifest of a cgctl run");
@@ -75,7 +77,8 @@ static bool check(const json_t *manifest, struct error *error)
     json_array_foreach(dumps, index, dump) {
         const char *file = json_get_text(dump, "file");
         if (!file || strchr(file, '/'))
-            return fail(error, STATUS_BAD_INPUT, "dump %zu names no file of the run directory", index + 1);
+            return fail(error, STATUS_BAD_INPUT, "dump %zu names no file of the run directory",
+                        index + 1);
     }
     return true;
 }

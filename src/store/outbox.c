@@ -43,11 +43,11 @@ void outbox_add_dump(json_t *ledger, pid_t pid, const struct cause *label, const
         unsigned thread = *suffix ? (unsigned)strtoul(suffix + 1, NULL, 10) : 0;
         autofree char *file = dump_file_name(number, label->reason, pid, thread);
         json_array_append_new(files, json_string(file));
-        json_array_append_new(
-            member_array(ledger, "outbox"),
-            json_pack("{s:s, s:O, s:s*, s:o, s:I, s:I}", "file", file, "pieces", group, "like",
-                      json_array_size(group) ? NULL : last, "reason", json_bytes(label->reason),
-                      "request", (json_int_t)label->request, "per", (json_int_t)label->per));
+        json_array_append_new(member_array(ledger, "outbox"),
+                              json_pack("{s:s, s:O, s:s*, s:o, s:I, s:I}", "file", file, "pieces",
+                                        group, "like", json_array_size(group) ? NULL : last,
+                                        "reason", json_bytes(label->reason), "request",
+                                        (json_int_t)label->request, "per", (json_int_t)label->per));
     }
     if (label->request) {
         autofree char *key = receipt_key(label->request, pid);
@@ -66,8 +66,9 @@ void outbox_add_join(json_t *ledger, json_t *pieces)
     json_object_foreach(groups, suffix, group) {
         json_t *file = json_sprintf("joined%u%s", number, suffix);
         json_array_append_new(pieces, file);
-        json_array_append_new(member_array(ledger, "outbox"),
-                              json_pack("{s:O, s:O, s:b}", "file", file, "pieces", group, "join", true));
+        json_array_append_new(
+            member_array(ledger, "outbox"),
+            json_pack("{s:O, s:O, s:b}", "file", file, "pieces", group, "join", true));
     }
 }
 
@@ -80,8 +81,8 @@ static bool write_entry(const json_t *entry, const char *shared, const char *hom
     autofree char *path = path_join(directory, json_get_text(entry, "file"));
     autofree char *reason = json_to_bytes(json_object_get(entry, "reason"));
     struct cause label = {.reason = reason,
-                            .request = (uint64_t)json_get_integer(entry, "request"),
-                            .per = (uint64_t)json_get_integer(entry, "per")};
+                          .request = (uint64_t)json_get_integer(entry, "request"),
+                          .per = (uint64_t)json_get_integer(entry, "per")};
     if (json_get_text(entry, "like")) {
         autofree char *like = path_join(shared, json_get_text(entry, "like"));
         return dump_write_empty(path, like, &label, error);

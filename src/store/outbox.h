@@ -2,8 +2,8 @@
  * a gatherer that was killed writes the same files, and none twice. */
 #pragma once
 
-#include "store/ledger.h"
 #include "store/cause.h"
+#include "store/ledger.h"
 
 /* One dump for each thread among the pieces. With no pieces, an empty one like `last`. */
 void outbox_add_dump(json_t *ledger, pid_t pid, const struct cause *label, const json_t *pieces,

@@ -9,7 +9,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { HEADER_LINES_MAX = 1000, HEADER_LINE_MAX = 1 << 22, TAIL_LENGTH = 1024 };
+enum {
+    HEADER_LINES_MAX = 1000,
+    HEADER_LINE_MAX = 1 << 22,
+    TAIL_LENGTH = 1024
+};
 
 static bool read_line(gzFile file, struct buffer *line)
 {
@@ -68,7 +72,8 @@ static void read_head(int fd, bool raw, struct piece *piece)
     bool in_trigger = false;
     while (piece->header.count < HEADER_LINES_MAX && read_line(file, &line)) {
         /* A program may put line breaks into its reason, which must not become headers. */
-        if (in_trigger && !text_after(line.data, "positions:") && !text_after(line.data, "desc: ")) {
+        if (in_trigger && !text_after(line.data, "positions:") &&
+            !text_after(line.data, "desc: ")) {
             if (line.length)
                 extend(&piece->trigger, " ", line.data);
             continue;
@@ -120,8 +125,8 @@ struct piece piece_read_loose(const char *path)
 
 void piece_free(struct piece *piece)
 {
-    char *fields[] = {piece->command, piece->trigger, piece->reason,
-                      piece->events, piece->summary, piece->totals,  piece->cache};
+    char *fields[] = {piece->command, piece->trigger, piece->reason, piece->events,
+                      piece->summary, piece->totals,  piece->cache};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         free(fields[i]);
     strings_free(&piece->header);
@@ -137,7 +142,8 @@ bool totals_add(json_t *totals, const char *events, const char *costs)
 {
     autofree char *names = text_utf8(events);
     char *rest = (char *)costs, *position;
-    for (char *name = strtok_r(names, " ", &position); name; name = strtok_r(NULL, " ", &position)) {
+    for (char *name = strtok_r(names, " ", &position); name;
+         name = strtok_r(NULL, " ", &position)) {
         json_int_t sum;
         if (__builtin_add_overflow(strtoull(rest, &rest, 10), json_get_integer(totals, name), &sum))
             return false;

@@ -3,14 +3,16 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "store/account.h"
+#include "store/cause.h"
 #include "store/journal.h"
 #include "store/piece.h"
 #include "store/spool.h"
-#include "store/cause.h"
 
 #include <sys/stat.h>
 
-enum { OBJECTS_KEPT = 300 };
+enum {
+    OBJECTS_KEPT = 300
+};
 
 struct replay {
     json_t *ledger;
@@ -51,7 +53,8 @@ static json_t *list_pieces(const char *shared)
             if (stat(path, &facts) != 0 || facts.st_size == 0)
                 continue;
         }
-        json_t *process = member_object(member_object(listing, parsed.image), decimal((unsigned)parsed.pid).text);
+        json_t *process =
+            member_object(member_object(listing, parsed.image), decimal((unsigned)parsed.pid).text);
         json_array_append_new(member_array(process, decimal(parsed.part).text), json_string(*name));
     }
     return listing;
@@ -90,8 +93,10 @@ static void take_next(struct account *account, const json_t *files)
 static void take_unreported(struct replay *replay, struct account *account, bool client_has_left)
 {
     const json_t *listing = client_has_left ? current_listing(replay) : replay->before;
-    for (json_t *files; account->process && (files = files_of(listing, account, next_part(account)));) {
-        autofree char *path = path_join(replay->shared, json_string_value(json_array_get(files, json_array_size(files) - 1)));
+    for (json_t *files;
+         account->process && (files = files_of(listing, account, next_part(account)));) {
+        autofree char *path = path_join(
+            replay->shared, json_string_value(json_array_get(files, json_array_size(files) - 1)));
         autopiece struct piece piece = piece_read(path);
         if (!piece.totals || !piece.trigger || (piece.thread && !client_has_left))
             return;
@@ -105,7 +110,8 @@ static void take_unreported(struct replay *replay, struct account *account, bool
 
 static void take_all_parts(struct replay *replay, struct account *account)
 {
-    for (json_t *files; account->process && (files = files_of(current_listing(replay), account, next_part(account)));)
+    for (json_t *files; account->process &&
+                        (files = files_of(current_listing(replay), account, next_part(account)));)
         take_next(account, files);
 }
 
@@ -117,7 +123,8 @@ static void take_last(struct replay *replay, struct account *account)
         account_take(account, files);
     if (!account->process)
         return;
-    json_array_append(member_array(replay->ledger, "stale_fifos"), json_object_get(account->process, "fifo"));
+    json_array_append(member_array(replay->ledger, "stale_fifos"),
+                      json_object_get(account->process, "fifo"));
     account_abandon(account);
 }
 
@@ -141,7 +148,8 @@ static void note_environment(json_t *ledger, const char *key, const char *text, 
         json_object_set_new(environment, key, json_text(value));
 }
 
-static void apply_to_process(struct replay *replay, struct account *account, const struct entry *entry)
+static void apply_to_process(struct replay *replay, struct account *account,
+                             const struct entry *entry)
 {
     struct piece_name name;
     switch (entry->kind) {
@@ -199,7 +207,8 @@ static void apply(struct replay *replay, const char *image, const struct entry *
             json_object_set_new(objects, entry->text, json_true());
     } else if (entry->kind == ENTRY_CPU) {
         note_environment(replay->ledger, "cpu", entry->text, strlen(entry->text));
-    } else if (entry->kind == ENTRY_UNWATCHED && !ledger_process(replay->ledger, image, entry->pid)) {
+    } else if (entry->kind == ENTRY_UNWATCHED &&
+               !ledger_process(replay->ledger, image, entry->pid)) {
         return;
     } else if (entry->kind != ENTRY_MESSAGE && entry->kind != ENTRY_CHATTER) {
         struct account account = account_open(replay->ledger, replay->shared, image, entry->pid);
@@ -226,7 +235,8 @@ static void replay_image(struct replay *replay, const char *image)
 {
     json_t *record = member_object(member_object(replay->ledger, "images"), image);
     autofree char *journal = journal_path(SPOOL_SHARED, image);
-    bool over = replay->ended || (spool_has(replay->spool, journal) && !spool_is_locked(replay->spool, journal));
+    bool over = replay->ended ||
+                (spool_has(replay->spool, journal) && !spool_is_locked(replay->spool, journal));
     read_journal(replay, image, record);
     if (over)
         json_decref(steal(replay->after));
@@ -238,7 +248,8 @@ static void replay_image(struct replay *replay, const char *image)
         if (text_after(key, image) && key[strlen(image)] == '.')
             strings_add(&keys, key + strlen(image) + 1);
     vec_each(pid, &keys) {
-        struct account account = account_open(replay->ledger, replay->shared, image, (pid_t)strtol(*pid, NULL, 10));
+        struct account account =
+            account_open(replay->ledger, replay->shared, image, (pid_t)strtol(*pid, NULL, 10));
         if (over)
             take_last(replay, &account);
         else
@@ -247,7 +258,8 @@ static void replay_image(struct replay *replay, const char *image)
             account_tidy(&account);
     }
     if (over) {
-        json_array_append_new(member_array(replay->ledger, "garbage"), json_string(path_basename(journal)));
+        json_array_append_new(member_array(replay->ledger, "garbage"),
+                              json_string(path_basename(journal)));
         json_object_del(json_object_get(replay->ledger, "images"), image);
     }
 }

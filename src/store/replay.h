@@ -4,5 +4,6 @@
 #include "base/buffer.h"
 #include "store/ledger.h"
 
-/* With `ended`, no process of the run is left. Valgrind's messages for the user go to `messages`. */
+/* With `ended`, no process of the run is left. Valgrind's messages for the user go to `messages`.
+ */
 void replay(json_t *ledger, const char *spool, bool ended, struct buffer *messages);

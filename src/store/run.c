@@ -9,7 +9,9 @@
 
 #include <sys/stat.h>
 
-enum { PART_DEPTH_MAX = 16 };
+enum {
+    PART_DEPTH_MAX = 16
+};
 
 struct loader {
     struct run *run;
@@ -31,7 +33,8 @@ void run_list_parts(const char *directory, strings *parts)
     vec_each(name, &names) {
         autofree char *path = path_join(directory, *name);
         struct stat facts;
-        if (**name != '.' && lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && is_run_directory(path))
+        if (**name != '.' && lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) &&
+            is_run_directory(path))
             strings_take(parts, steal(path));
     }
 }
@@ -75,7 +78,8 @@ static json_t *read_current_manifest(const char *directory, bool *live, struct e
         problem = xformat("the run was interrupted; finish it with 'cgctl gather %s'", directory);
     else if (!in_use)
         problem = xformat("the run is unfinished: it still runs on %s, or was interrupted and "
-                          "needs 'cgctl gather' there", host);
+                          "needs 'cgctl gather' there",
+                          host);
     if (problem)
         json_array_append_new(member_array(manifest, "problems"), json_text(problem));
     *live |= in_use;
@@ -126,7 +130,8 @@ static bool load_part(struct loader *loader, const char *directory, const char *
 {
     struct run *run = loader->run;
     if (depth > PART_DEPTH_MAX)
-        return fail(error, STATUS_BAD_INPUT, "%s: runs are nested more than %d deep", directory, PART_DEPTH_MAX);
+        return fail(error, STATUS_BAD_INPUT, "%s: runs are nested more than %d deep", directory,
+                    PART_DEPTH_MAX);
     autojson json_t *manifest = read_current_manifest(directory, &run->live, error);
     if (!manifest)
         return false;
@@ -157,8 +162,9 @@ static void check_ranks(const struct loader *loader)
         autofree char *key = xformat("%lld", rank);
         if (!json_object_get(loader->ranks, key)) {
             strings_take(&loader->run->problems,
-                         xformat("%lld of %lld ranks %s missing, the first being rank %lld", missing,
-                                 loader->rank_count, plural((uint64_t)missing, "is", "are"), rank));
+                         xformat("%lld of %lld ranks %s missing, the first being rank %lld",
+                                 missing, loader->rank_count,
+                                 plural((uint64_t)missing, "is", "are"), rank));
             return;
         }
     }

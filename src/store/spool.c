@@ -127,5 +127,6 @@ bool spool_has_writers(const char *spool)
 
 bool spool_in_use(const char *spool)
 {
-    return spool_has_writers(spool) || spool_is_locked(spool, SPOOL_PLAN) || spool_is_locked(spool, SPOOL_WAITER);
+    return spool_has_writers(spool) || spool_is_locked(spool, SPOOL_PLAN) ||
+           spool_is_locked(spool, SPOOL_WAITER);
 }

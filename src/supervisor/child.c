@@ -35,7 +35,8 @@ static bool went_to_group(const struct child *child, int number)
 {
     char seen = 0;
     return send(child->witness, &(unsigned char){(unsigned char)number}, 1, MSG_NOSIGNAL) == 1 &&
-           poll_until(&(struct pollfd){child->witness, POLLIN, 0}, 1, deadline_in(SECONDS(1))) > 0 &&
+           poll_until(&(struct pollfd){child->witness, POLLIN, 0}, 1, deadline_in(SECONDS(1))) >
+               0 &&
            read(child->witness, &seen, 1) == 1 && seen;
 }
 
@@ -72,7 +73,8 @@ bool child_wait(struct child *child, int fd, nanos deadline)
     for (;;) {
         for (struct signalfd_siginfo got; read(child->signals, &got, sizeof got) == sizeof got;) {
             int number = (int)got.ssi_signo;
-            if (number != SIGCHLD && !(went_to_group(child, number) && getpgid(child->pid) == getpgrp()))
+            if (number != SIGCHLD &&
+                !(went_to_group(child, number) && getpgid(child->pid) == getpgrp()))
                 kill(child->pid, number);
         }
         if (waitpid(child->pid, &child->status, WNOHANG) == child->pid)
@@ -104,5 +106,6 @@ bool check_program(const char *name, struct error *error)
     if (strchr(name, '/'))
         return fail_errno(error, STATUS_NOT_FOUND, "cannot run %s", name);
     return fail(error, STATUS_NOT_FOUND, "cannot run '%s': it is not on PATH%s%s", name,
-                path_exists(name) ? "; for the file here, write ./" : "", path_exists(name) ? name : "");
+                path_exists(name) ? "; for the file here, write ./" : "",
+                path_exists(name) ? name : "");
 }

@@ -4,7 +4,9 @@
 
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+enum {
+    PAGE = 4096
+};
 
 static const char *const pinned[] = {
     "PATH=/usr/local/bin:/usr/bin:/bin",

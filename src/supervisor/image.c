@@ -20,7 +20,9 @@
 
 /* Valgrind takes the last descriptors below the limit for itself, and hides them from the program,
  * which so cannot close them. The journal joins those, and the other two lie beyond the limit. */
-enum { HIDDEN_BY_VALGRIND = 12 };
+enum {
+    HIDDEN_BY_VALGRIND = 12
+};
 
 static int launcher_fd(int shared_fd)
 {
@@ -75,7 +77,8 @@ static bool add_named_functions(const struct image *image, triggers *list, struc
     json_array_foreach(json_object_get(image->plan, "functions"), index, pair) {
         autofree char *function = json_to_bytes(json_array_get(pair, 1));
         autostrings strings patterns = {0};
-        if (!symbols_patterns(tool, function, image->command[0], deadline_in(SECONDS(60)), &patterns, error))
+        if (!symbols_patterns(tool, function, image->command[0], deadline_in(SECONDS(60)),
+                              &patterns, error))
             return false;
         vec_each(pattern, &patterns)
             triggers_add(list, json_string_value(json_array_get(pair, 0)), *pattern);
@@ -85,7 +88,8 @@ static bool add_named_functions(const struct image *image, triggers *list, struc
 
 static void add_planned_option(const char *option, strings *words, triggers *list)
 {
-    static const char *const on_function[] = {"--dump-before", "--dump-after", "--zero-before", "--toggle-collect"};
+    static const char *const on_function[] = {"--dump-before", "--dump-after", "--zero-before",
+                                              "--toggle-collect"};
     for (size_t i = 0; i < COUNT_OF(on_function); i++) {
         const char *value = text_after(option, on_function[i]);
         if (value && *value == '=') {
@@ -128,7 +132,8 @@ static bool build_command_line(const struct image *image, strings *words, struct
     if (image->held)
         strings_add(words, "--vgdb-stop-at=startup");
     strings_take(words, xformat("--log-fd=%d", journal_fd(image->shared_fd)));
-    strings_take(words, xformat(OUTPUT_OPTION INHERITED_FD "%d/%s.%%p", image->shared_fd, image->name));
+    strings_take(words,
+                 xformat(OUTPUT_OPTION INHERITED_FD "%d/%s.%%p", image->shared_fd, image->name));
     if (image->command[0][0] == '-')
         strings_add(words, "--");
     for (char *const *word = image->command; *word; word++)
@@ -155,15 +160,18 @@ static int place_descriptors(const char *shared, int journal, bool children)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
-    rlim_t ceiling = MIN(files.rlim_cur + HIDDEN_BY_VALGRIND + 2, files.rlim_max), limit = ceiling - 2;
+    rlim_t ceiling = MIN(files.rlim_cur + HIDDEN_BY_VALGRIND + 2, files.rlim_max),
+           limit = ceiling - 2;
     int shared_fd = (int)ceiling - 1;
     autoclose int folder = open(shared, O_PATH | O_DIRECTORY | O_CLOEXEC);
     autoclose int self = open("/proc/self/exe", O_PATH | O_CLOEXEC);
     /* Valgrind raises the soft limit at each exec, unless the hard one stops it. */
-    struct rlimit lasting = {MIN(files.rlim_cur, limit), children || ceiling == files.rlim_max ? limit : files.rlim_max};
+    struct rlimit lasting = {MIN(files.rlim_cur, limit),
+                             children || ceiling == files.rlim_max ? limit : files.rlim_max};
     bool placed = setrlimit(RLIMIT_NOFILE, &(struct rlimit){ceiling, files.rlim_max}) == 0 &&
                   dup2(folder, shared_fd) >= 0 && dup2(self, launcher_fd(shared_fd)) >= 0 &&
-                  dup2(journal, journal_fd(shared_fd)) >= 0 && setrlimit(RLIMIT_NOFILE, &lasting) == 0;
+                  dup2(journal, journal_fd(shared_fd)) >= 0 &&
+                  setrlimit(RLIMIT_NOFILE, &lasting) == 0;
     return placed ? shared_fd : -1;
 }
 
@@ -171,7 +179,8 @@ static bool is_plain_executable(const char *path)
 {
     autoclose int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     char magic[SELFMAG];
-    return read(fd, magic, sizeof magic) == sizeof magic && memcmp(magic, ELFMAG, sizeof magic) == 0;
+    return read(fd, magic, sizeof magic) == sizeof magic &&
+           memcmp(magic, ELFMAG, sizeof magic) == 0;
 }
 
 /* The C library walks over argv[0], so a program that is built here and there gets one name,
@@ -182,11 +191,13 @@ static char *repeatable_name(const char *program, int shared_fd)
     if (!strchr(program, '/') || !is_plain_executable(program))
         return found ? steal(found) : xstrdup(program);
     autofree char *absolute = path_absolute(program), *folder = path_dirname(absolute);
-    autofree char *shared = inherited_path(shared_fd), *link = path_join(shared, SPOOL_PROGRAM_FOLDER);
+    autofree char *shared = inherited_path(shared_fd),
+                  *link = path_join(shared, SPOOL_PROGRAM_FOLDER);
     return symlink(folder, link) == 0 ? path_join(link, path_basename(program)) : xstrdup(program);
 }
 
-void image_exec_first(const struct plan *plan, const char *spool, const char *name, int journal, struct error *error)
+void image_exec_first(const struct plan *plan, const char *spool, const char *name, int journal,
+                      struct error *error)
 {
     autofree char *shared = path_join(spool, SPOOL_SHARED);
     autojson json_t *stored = spool_plan(spool);
@@ -197,8 +208,11 @@ void image_exec_first(const struct plan *plan, const char *spool, const char *na
         return;
     }
     vec_each(word, &plan->command)
-        strings_take(&command, plan->repeatable && !command.count ? repeatable_name(*word, shared_fd) : xstrdup(*word));
-    struct image image = {stored, name, "valgrind", shared_fd, plan->now, plan_has_breakpoints(plan), command.items};
+        strings_take(&command, plan->repeatable && !command.count
+                                   ? repeatable_name(*word, shared_fd)
+                                   : xstrdup(*word));
+    struct image image = {
+        stored, name, "valgrind", shared_fd, plan->now, plan_has_breakpoints(plan), command.items};
     if (!build_command_line(&image, &words, error))
         return;
     environment_prepare(plan);
@@ -220,7 +234,8 @@ static char *const *output_option(char *const *words)
 
 bool image_is_launch(char *const *words)
 {
-    return words[0] && words[1] && text_equal(words[1], "--tool=callgrind") && output_option(words) && output_option(words)[1];
+    return words[0] && words[1] && text_equal(words[1], "--tool=callgrind") &&
+           output_option(words) && output_option(words)[1];
 }
 
 static bool has_shared_file(const char *shared, const char *name)
@@ -253,7 +268,8 @@ void image_exec_next(char *const *words, struct error *error)
     char *rest;
     int shared_fd = (int)strtol(text_after(*option, OUTPUT_OPTION INHERITED_FD), &rest, 10);
     autofree char *shared = inherited_path(shared_fd), *name = image_new_name();
-    autofree char *old_name = xstrndup(rest + 1, strcspn(rest + 1, ".")), *old_journal = journal_path(shared, old_name);
+    autofree char *old_name = xstrndup(rest + 1, strcspn(rest + 1, ".")),
+                  *old_journal = journal_path(shared, old_name);
     autofree char *plan_path = path_join(shared, path_basename(SPOOL_PLAN));
     autojson json_t *plan = json_read(plan_path, error);
     avoid_foreign_fifos(plan, shared, old_journal);
@@ -261,17 +277,27 @@ void image_exec_next(char *const *words, struct error *error)
     /* Unlike execve, Valgrind looks for a name without a slash on PATH. */
     autostrings strings explicit = {0}, line = {0};
     for (char *const *word = command; *word; word++)
-        strings_take(&explicit, xformat(word == command && (!strchr(*word, '/') || **word == '-') ? "./%s" : "%s", *word));
-    struct image image = {plan, name, "valgrind_for_exec", shared_fd, journal_instrumented(old_journal, getpid(), getppid()),
-                          awaits_function(plan, shared), explicit.items};
-    autoclose int journal = plan && build_command_line(&image, &line, error) ? image_open_journal(shared, name) : -1;
+        strings_take(
+            &explicit,
+            xformat(word == command && (!strchr(*word, '/') || **word == '-') ? "./%s" : "%s",
+                    *word));
+    struct image image = {plan,
+                          name,
+                          "valgrind_for_exec",
+                          shared_fd,
+                          journal_instrumented(old_journal, getpid(), getppid()),
+                          awaits_function(plan, shared),
+                          explicit.items};
+    autoclose int journal =
+        plan && build_command_line(&image, &line, error) ? image_open_journal(shared, name) : -1;
     if (journal >= 0) {
         dprintf(journal_fd(shared_fd), JOURNAL_EXEC, getpid(), name);
         dup2(journal, journal_fd(shared_fd));
         name_launcher(shared_fd);
         exec_valgrind(&image, &line, error);
     }
-    dprintf(journal_fd(shared_fd), "valgrind: %s runs outside Valgrind, as cgctl could not follow its exec\n", command[0]);
+    dprintf(journal_fd(shared_fd),
+            "valgrind: %s runs outside Valgrind, as cgctl could not follow its exec\n", command[0]);
     unsetenv("VALGRIND_LAUNCHER");
     execv(command[0], command);
     error_set_errno(error, STATUS_CANNOT_RUN, "cannot run %s", command[0]);

@@ -11,7 +11,8 @@ char *image_new_name(void);
 int image_open_journal(const char *shared, const char *image);
 
 /* In the child that becomes the program. Returns only on failure. */
-void image_exec_first(const struct plan *plan, const char *spool, const char *image, int journal, struct error *error);
+void image_exec_first(const struct plan *plan, const char *spool, const char *image, int journal,
+                      struct error *error);
 
 /* Whether Valgrind has started cgctl as its launcher, with these words. */
 bool image_is_launch(char *const *words);

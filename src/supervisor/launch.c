@@ -24,7 +24,9 @@
 #define TIME_FOR_STRAGGLERS SECONDS(1)
 #define TIME_TO_START SECONDS(300)
 
-enum { SUPERVISORS_MAX = 10 };
+enum {
+    SUPERVISORS_MAX = 10
+};
 
 /* The parent of the first process. It records the exit status, and replaces a dead supervisor. */
 struct waiter {
@@ -40,23 +42,27 @@ bool launch_check(const struct plan *plan, bool detached, struct error *error)
         return false;
 #ifndef __x86_64__
     if (plan_has_breakpoints(plan))
-        return fail(error, STATUS_OWN_FAILURE, "--from, --until and --region need x86-64; use --only");
+        return fail(error, STATUS_OWN_FAILURE,
+                    "--from, --until and --region need x86-64; use --only");
 #endif
     return true;
 }
 
-static bool prepare_spool(const struct plan *plan, const char *directory, const char *image, struct waiter *waiter, struct error *error)
+static bool prepare_spool(const struct plan *plan, const char *directory, const char *image,
+                          struct waiter *waiter, struct error *error)
 {
     autofree char *prefix = endpoint_default_prefix(), *temporary = path_dirname(prefix);
     autojson json_t *stored = plan_for_spool(plan, false, error), *manifest = plan_manifest(plan);
     if (!stored || !(waiter->spool = spool_create(temporary, directory, error)))
         return false;
-    autofree char *plan_path = path_join(waiter->spool, SPOOL_PLAN), *lock_path = path_join(waiter->spool, SPOOL_WAITER);
+    autofree char *plan_path = path_join(waiter->spool, SPOOL_PLAN),
+                  *lock_path = path_join(waiter->spool, SPOOL_WAITER);
     waiter->lock = open(lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (flock(waiter->lock, LOCK_EX) != 0)
         return fail_errno(error, STATUS_OWN_FAILURE, "cannot lock %s", lock_path);
     return json_write(plan_path, stored, error) && chmod(plan_path, 0644) == 0 &&
-           ledger_create(waiter->spool, image, !plan->no_children, plan_names_function(plan), error) &&
+           ledger_create(waiter->spool, image, !plan->no_children, plan_names_function(plan),
+                         error) &&
            manifest_write(directory, manifest, error);
 }
 
@@ -70,7 +76,8 @@ static bool abort_start(struct waiter *waiter, struct error *error)
     return false;
 }
 
-static bool start_program(const struct plan *plan, const char *directory, struct waiter *waiter, struct error *error)
+static bool start_program(const struct plan *plan, const char *directory, struct waiter *waiter,
+                          struct error *error)
 {
     *waiter = (struct waiter){.lock = -1, .supervisor = -1};
     autofree char *image = image_new_name();
@@ -127,7 +134,8 @@ static bool await_gathering(const char *spool, struct launch *launch, struct err
     }
 }
 
-bool launch_and_wait(const struct plan *plan, const char *directory, struct launch *launch, struct error *error)
+bool launch_and_wait(const struct plan *plan, const char *directory, struct launch *launch,
+                     struct error *error)
 {
     struct waiter waiter;
     if (!start_program(plan, directory, &waiter, error))
@@ -192,8 +200,8 @@ static void be_detached_waiter(const struct plan *plan, const char *directory, i
     if (started) {
         report.launch.pid = waiter.child.pid;
         nanos deadline = deadline_in(TIME_TO_START);
-        while (!(ended = child_wait(&waiter.child, -1, deadline_in(MILLISECONDS(1)))) && !takes_commands(waiter.child.pid) &&
-               !deadline_passed(deadline))
+        while (!(ended = child_wait(&waiter.child, -1, deadline_in(MILLISECONDS(1)))) &&
+               !takes_commands(waiter.child.pid) && !deadline_passed(deadline))
             continue;
     }
     if (ended) {
@@ -207,7 +215,8 @@ static void be_detached_waiter(const struct plan *plan, const char *directory, i
         await_program(&waiter);
 }
 
-bool launch_detached(const struct plan *plan, const char *directory, struct launch *launch, struct error *error)
+bool launch_detached(const struct plan *plan, const char *directory, struct launch *launch,
+                     struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -221,7 +230,8 @@ bool launch_detached(const struct plan *plan, const char *directory, struct laun
     autoclose int report_fd = ends[0];
     struct start_report report;
     if (TEMP_FAILURE_RETRY(read(report_fd, &report, sizeof report)) != sizeof report)
-        return fail(error, STATUS_OWN_FAILURE, "cgctl was killed while it started the program; see 'cgctl list'");
+        return fail(error, STATUS_OWN_FAILURE,
+                    "cgctl was killed while it started the program; see 'cgctl list'");
     *launch = report.launch;
     *error = report.error;
     return !report.error.status;

@@ -74,14 +74,17 @@ static void set_bytes(json_t *object, const char *key, const char *bytes)
 static char *programs_left_alone(void)
 {
     static const char *const privileged[] = {
-        "sudo", "su", "doas", "pkexec", "mount", "umount", "fusermount", "fusermount3", "ping", "passwd",
-        "chsh", "newgrp", "newuidmap", "newgidmap", "crontab", "at", "ssh-agent", "bwrap", "locate"};
+        "sudo",        "su",   "doas",      "pkexec", "mount",  "umount",    "fusermount",
+        "fusermount3", "ping", "passwd",    "chsh",   "newgrp", "newuidmap", "newgidmap",
+        "crontab",     "at",   "ssh-agent", "bwrap",  "locate"};
     struct buffer option = {0};
-    buffer_add_text(&option, "--trace-children-skip=*/valgrind,*/vgdb,*/callgrind_control,*/cgctl,*/cgctl-*");
+    buffer_add_text(
+        &option, "--trace-children-skip=*/valgrind,*/vgdb,*/callgrind_control,*/cgctl,*/cgctl-*");
     for (size_t i = 0; i < COUNT_OF(privileged); i++) {
         autofree char *path = path_join("/usr/bin", privileged[i]);
         struct stat facts;
-        if (stat(path, &facts) == 0 && ((facts.st_mode & (S_ISUID | S_ISGID)) || getxattr(path, "security.capability", NULL, 0) > 0))
+        if (stat(path, &facts) == 0 && ((facts.st_mode & (S_ISUID | S_ISGID)) ||
+                                        getxattr(path, "security.capability", NULL, 0) > 0))
             buffer_format(&option, ",*bin/%s", privileged[i]);
     }
     return buffer_take(&option);
@@ -114,13 +117,15 @@ static json_t *valgrind_options(const struct plan *plan)
     return array;
 }
 
-static bool find_programs(const struct plan *plan, bool will_be_driven, json_t *stored, struct error *error)
+static bool find_programs(const struct plan *plan, bool will_be_driven, json_t *stored,
+                          struct error *error)
 {
     autofree char *found = path_find_program(plan->valgrind ? plan->valgrind : "valgrind");
     if (!found && plan->valgrind)
         return fail_errno(error, STATUS_OWN_FAILURE, "cannot run --valgrind=%s", plan->valgrind);
     if (!found)
-        return fail(error, STATUS_OWN_FAILURE, "valgrind is not on PATH; install it, or name it with --valgrind");
+        return fail(error, STATUS_OWN_FAILURE,
+                    "valgrind is not on PATH; install it, or name it with --valgrind");
     autofree char *valgrind = path_absolute(found), *real = realpath(found, NULL);
     /* Debian's valgrind is a script that adds to the environment. Like Valgrind itself, cgctl
      * goes through it only for the first program. */
@@ -129,10 +134,14 @@ static bool find_programs(const struct plan *plan, bool will_be_driven, json_t *
     set_bytes(stored, "valgrind", plan->repeatable ? direct : valgrind);
     set_bytes(stored, "valgrind_for_exec", direct);
 
-    autofree char *folder = path_dirname(real ? real : valgrind), *beside = path_join(folder, "vgdb");
+    autofree char *folder = path_dirname(real ? real : valgrind),
+                  *beside = path_join(folder, "vgdb");
     autofree char *vgdb = path_find_program(path_exists(beside) ? beside : "vgdb");
     if (!vgdb && will_be_driven)
-        return fail(error, STATUS_OWN_FAILURE, "vgdb is neither beside %s nor on PATH; it comes with valgrind, so install that", found);
+        return fail(
+            error, STATUS_OWN_FAILURE,
+            "vgdb is neither beside %s nor on PATH; it comes with valgrind, so install that",
+            found);
     autofree char *absolute_vgdb = vgdb ? path_absolute(vgdb) : NULL;
     set_bytes(stored, "vgdb", absolute_vgdb);
 
@@ -143,31 +152,44 @@ static bool find_programs(const struct plan *plan, bool will_be_driven, json_t *
 
 json_t *plan_for_spool(const struct plan *plan, bool will_be_driven, struct error *error)
 {
-    autojson json_t *stored = json_pack("{s:i, s:o, s:b, s:I, s:I, s:I, s:I}", "format", RUN_FORMAT, "options", valgrind_options(plan),
-                                        "children", !plan->no_children, "launched_at", (json_int_t)clock_now(), "delay",
-                                        (json_int_t)plan->delay, "duration", (json_int_t)plan->duration, "period", (json_int_t)plan->period);
+    autojson json_t *stored =
+        json_pack("{s:i, s:o, s:b, s:I, s:I, s:I, s:I}", "format", RUN_FORMAT, "options",
+                  valgrind_options(plan), "children", !plan->no_children, "launched_at",
+                  (json_int_t)clock_now(), "delay", (json_int_t)plan->delay, "duration",
+                  (json_int_t)plan->duration, "period", (json_int_t)plan->period);
     set_bytes(stored, "from", plan->from);
     set_bytes(stored, "until", plan->until);
     set_bytes(stored, "region", plan->region);
     for (size_t i = 0; i < FUNCTION_OPTIONS; i++)
         vec_each(function, &plan->functions[i])
-            json_array_append_new(member_array(stored, "functions"),
-                                  json_pack("[s, o]", function_options[i].callgrind, json_bytes(*function)));
+            json_array_append_new(
+                member_array(stored, "functions"),
+                json_pack("[s, o]", function_options[i].callgrind, json_bytes(*function)));
     will_be_driven |= plan_has_breakpoints(plan) || plan->delay || plan->duration || plan->period;
     return find_programs(plan, will_be_driven, stored, error) ? steal(stored) : NULL;
 }
 
 static bool changes_counts(const char *option)
 {
-    static const char *const harmless[] = {"--dump-", "--compress-", "--separate-", "--collect-jumps", "--collect-bus",
-                                           "--collect-systime", "--cache-sim", "--branch-sim", "--num-callers", "--vgdb", "-v"};
+    static const char *const harmless[] = {"--dump-",
+                                           "--compress-",
+                                           "--separate-",
+                                           "--collect-jumps",
+                                           "--collect-bus",
+                                           "--collect-systime",
+                                           "--cache-sim",
+                                           "--branch-sim",
+                                           "--num-callers",
+                                           "--vgdb",
+                                           "-v"};
     for (size_t i = 0; i < COUNT_OF(harmless); i++)
         if (text_after(option, harmless[i]))
             return false;
     return true;
 }
 
-static void describe_function(json_t *named, strings *options, const char *option, const char *function)
+static void describe_function(json_t *named, strings *options, const char *option,
+                              const char *function)
 {
     if (!function)
         return;
@@ -195,8 +217,9 @@ json_t *plan_manifest(const struct plan *plan)
     struct utsname machine;
     uname(&machine);
     autofree char *line = text_command_line(options.items, options.count);
-    json_t *environment = json_pack("{s:o, s:s, s:o, s:b}", "libc", json_sprintf("glibc %s", gnu_get_libc_version()), "arch",
-                                    machine.machine, "options", json_text(line), "repeatable", plan->repeatable);
+    json_t *environment = json_pack(
+        "{s:o, s:s, s:o, s:b}", "libc", json_sprintf("glibc %s", gnu_get_libc_version()), "arch",
+        machine.machine, "options", json_text(line), "repeatable", plan->repeatable);
     if (plan->repeatable && text_equal(machine.machine, "x86_64"))
         json_object_set_new(environment, "cpu_features", json_string("sse3 ssse3"));
     json_object_set_new(manifest, "command", json_texts(plan->command.items, plan->command.count));

@@ -5,7 +5,13 @@
 #include "base/json.h"
 
 /* Callgrind's own triggers. */
-enum function_option { ONLY, DUMP_BEFORE, DUMP_AFTER, ZERO_BEFORE, FUNCTION_OPTIONS };
+enum function_option {
+    ONLY,
+    DUMP_BEFORE,
+    DUMP_AFTER,
+    ZERO_BEFORE,
+    FUNCTION_OPTIONS
+};
 
 struct plan {
     strings command;

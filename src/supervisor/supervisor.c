@@ -99,7 +99,8 @@ static bool make_pass(struct supervisor *supervisor)
         directory_remove(supervisor->spool, &error);
     if (finished)
         return false;
-    autocollection struct collection collection = {.update_manifest = deadline_passed(supervisor->manifest_at)};
+    autocollection struct collection collection = {.update_manifest =
+                                                       deadline_passed(supervisor->manifest_at)};
     if (collection.update_manifest)
         supervisor->manifest_at = NEVER;
     collect(supervisor->spool, &collection, &error);
@@ -123,7 +124,8 @@ static bool drain(int fd)
 
 static void sleep_until_needed(struct supervisor *supervisor)
 {
-    nanos due = MIN(supervisor->pass_at, MIN(supervisor->manifest_at, timers_next(&supervisor->timers)));
+    nanos due =
+        MIN(supervisor->pass_at, MIN(supervisor->manifest_at, timers_next(&supervisor->timers)));
     VEC(struct pollfd) fds = {0};
     vec_push(&fds, (struct pollfd){supervisor->changes, POLLIN, 0});
     vec_push(&fds, (struct pollfd){supervisor->member, POLLIN, 0});
@@ -157,7 +159,8 @@ static void supervise(const char *spool)
         .changes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
         .home = home ? open(home, O_PATH | O_CLOEXEC) : -1,
         .member = -1,
-        .holds_processes = json_object_get(plan, "from") || json_object_get(plan, "until") || json_object_get(plan, "region"),
+        .holds_processes = json_object_get(plan, "from") || json_object_get(plan, "until") ||
+                           json_object_get(plan, "region"),
         .manifest_at = NEVER,
     };
     inotify_add_watch(supervisor.changes, shared, IN_MODIFY | IN_CLOSE_WRITE | IN_DELETE_SELF);

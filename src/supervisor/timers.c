@@ -25,7 +25,9 @@ void timers_set(struct timers *timers, const char *spool, const json_t *plan)
         .duration = json_get_integer(plan, "duration"),
         .period = json_get_integer(plan, "period"),
         .await_function = json_object_get(plan, "from") || json_object_get(plan, "region"),
-        .start_at = NEVER, .stop_at = NEVER, .dump_at = NEVER,
+        .start_at = NEVER,
+        .stop_at = NEVER,
+        .dump_at = NEVER,
     };
     /* A supervisor that takes over must not start the counting again. */
     if (delay && !spool_has(spool, SPOOL_STARTED))
@@ -46,7 +48,8 @@ static bool tell_run(const struct timers *timers, const char *option, json_t *re
     autocalls calls made = {0};
     struct error error;
     selection_add_run(&selection, timers->spool);
-    call_selection(&selection, request, deadline_in(TIME_TO_ANSWER), !json_object_get(request, "reason"), &made);
+    call_selection(&selection, request, deadline_in(TIME_TO_ANSWER),
+                   !json_object_get(request, "reason"), &made);
     json_decref(request);
     if (calls_succeeded(&made, &error))
         return true;
@@ -79,7 +82,10 @@ void timers_fire(struct timers *timers)
             timers->dump_at = deadline_in(timers->period);
     }
     if (deadline_passed(timers->stop_at))
-        timers->stop_at = tell_run(timers, "--for", request_new("stop")) && spool_claim(timers->spool, SPOOL_ENDED, "") ? NEVER : deadline_in(RETRY);
+        timers->stop_at = tell_run(timers, "--for", request_new("stop")) &&
+                                  spool_claim(timers->spool, SPOOL_ENDED, "")
+                              ? NEVER
+                              : deadline_in(RETRY);
     if (spool_has(timers->spool, SPOOL_ENDED))
         timers->stop_at = timers->dump_at = NEVER;
 }

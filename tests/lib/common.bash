@@ -12,12 +12,13 @@ PATH=$CGCTL_BUILD:$PATH
 export TESTS ROOT CGCTL_BUILD
 unset NO_COLOR VALGRIND_OPTS
 
-# Each test works in its own folder. Valgrind keeps its vgdb files in TMPDIR and cgctl looks for
-# targets there, so the test also gets a private view of targets.
+# Each test works in its own folder. Valgrind keeps its vgdb files in TMPDIR, and cgctl is told to
+# see only the processes that have theirs there, so the test also gets a private view of targets.
 enter_sandbox() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir -p tmp
-    export TMPDIR=$BATS_TEST_TMPDIR/tmp
+    export TMPDIR=$BATS_TEST_TMPDIR/tmp XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    export CGCTL_VGDB_PREFIX=$TMPDIR/vgdb-pipe
 }
 
 # Builds tests/programs/SOURCE, once per test file, as $PROGRAMS/NAME. Call it from setup_file.

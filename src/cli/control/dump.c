@@ -8,17 +8,20 @@ static const struct option_spec options[] = {
 
 static int dump(const struct arguments *arguments, struct error *error)
 {
-    const char *reason = option_given(arguments, "reason") ? option_text(arguments, "reason") : "dump";
+    const char *reason =
+        option_given(arguments, "reason") ? option_text(arguments, "reason") : "dump";
     if (!check_reason(reason, error))
         return error->status;
     autocalls calls made = {0};
-    bool done = ask_targets(arguments, request_dump("dump", reason, request_number(0), 0), false, &made, error);
+    bool done = ask_targets(arguments, request_dump("dump", reason, request_number(0), 0), false,
+                            &made, error);
     autojson json_t *dumps = json_array();
     vec_each(call, &made) {
         size_t index;
         json_t *file;
         json_array_foreach(json_object_get(call->reply, "files"), index, file)
-            json_array_append_new(dumps, json_pack("{s:i, s:O}", "pid", target_pid(&call->target), "file", file));
+            json_array_append_new(
+                dumps, json_pack("{s:i, s:O}", "pid", target_pid(&call->target), "file", file));
     }
     /* When only some processes failed, the dumps of the others must not go unmentioned. */
     if (json_array_size(dumps))

@@ -10,14 +10,18 @@
 #include <strings.h>
 #include <sys/wait.h>
 
-enum { STATUS_TIMED_OUT = 124 };
+enum {
+    STATUS_TIMED_OUT = 124
+};
 
 static json_t *describe_run(const struct run *run)
 {
-    json_t *entry = json_pack("{s:o, s:b, s:O?}", "run", json_text(run->directory), "complete", !run->problems.count,
-                              "exit", json_object_get(run->manifest, "exit"));
+    json_t *entry = json_pack("{s:o, s:b, s:O?}", "run", json_text(run->directory), "complete",
+                              !run->problems.count, "exit", json_object_get(run->manifest, "exit"));
     vec_each(dump, &run->dumps)
-        json_array_append_new(member_array(entry, "dumps"), json_pack("{s:i, s:s, s:o}", "pid", dump->pid, "reason", dump->reason, "file", json_text(dump->path)));
+        json_array_append_new(member_array(entry, "dumps"),
+                              json_pack("{s:i, s:s, s:o}", "pid", dump->pid, "reason", dump->reason,
+                                        "file", json_text(dump->path)));
     return entry;
 }
 
@@ -53,15 +57,16 @@ static bool lies_in(const char *path, const strings *directories)
     return false;
 }
 
-static void judge(const struct arguments *arguments, const struct selection *selection, const struct ending *ending,
-                  struct result *result, struct error *error)
+static void judge(const struct arguments *arguments, const struct selection *selection,
+                  const struct ending *ending, struct result *result, struct error *error)
 {
     result->document = document_new();
     result->sound = true;
     json_t *processes = member_array(result->document, "processes");
     vec_each(pid, &ending->pids)
         json_array_append_new(processes, json_pack("{s:i}", "pid", *pid));
-    json_object_set_new(result->document, "files", json_texts(ending->files.items, ending->files.count));
+    json_object_set_new(result->document, "files",
+                        json_texts(ending->files.items, ending->files.count));
     member_array(result->document, "runs");
     vec_each(directory, &selection->directories)
         judge_run(*directory, result, error);
@@ -82,8 +87,8 @@ static int wait_for_end(const struct arguments *arguments, struct error *error)
     autoselection struct selection selection = {0};
     nanos timeout = NEVER;
     if (!select_targets(arguments, &selection, &timeout, error)) {
-        bool takes_latest = error->status == STATUS_NO_TARGET && !arguments->operands.count && !selection.scopes.count &&
-                            is_run_directory(LATEST_RUN);
+        bool takes_latest = error->status == STATUS_NO_TARGET && !arguments->operands.count &&
+                            !selection.scopes.count && is_run_directory(LATEST_RUN);
         if (!takes_latest || !selection_add(&selection, LATEST_RUN, false, error))
             return error->status;
         *error = (struct error){0};
@@ -93,8 +98,10 @@ static int wait_for_end(const struct arguments *arguments, struct error *error)
         return ending.timed_out ? STATUS_TIMED_OUT : error->status;
     struct result result = {0};
     judge(arguments, &selection, &ending, &result, error);
-    if (result.sound)
+    if (result.sound) {
+        *error = (struct error){0};
         return end_like(result.wait_status);
+    }
     if (!WIFSIGNALED(result.wait_status))
         return error->status;
     say("%s", error->message);
@@ -124,7 +131,8 @@ static int kill_targets(const struct arguments *arguments, struct error *error)
     if (!select_targets(arguments, &selection, &timeout, error))
         return error->status;
     if (!selection.scopes.count) {
-        error_set(error, STATUS_NO_TARGET, "the run has ended already; 'cgctl report' shows what it counted");
+        error_set(error, STATUS_NO_TARGET,
+                  "the run has ended already; 'cgctl report' shows what it counted");
         return error->status;
     }
     ending.deadline = deadline_in(timeout);
@@ -134,7 +142,8 @@ static int kill_targets(const struct arguments *arguments, struct error *error)
     judge(arguments, &selection, &ending, &result, error);
     if (result.sound)
         return STATUS_OK;
-    /* Whoever asks for SIGKILL gives the last dump up; and a missed function is no fault of kill's. */
+    /* Whoever asks for SIGKILL gives the last dump up; and a missed function is no fault of kill's.
+     */
     if (ending.signal != SIGKILL && error->status != STATUS_OWN_FAILURE)
         return STATUS_FAILED;
     say("%s", error->message);
@@ -145,9 +154,10 @@ const struct verb wait_verb = {
     .name = "wait",
     .operands = "[TARGET...]",
     .summary = "wait until a target has ended and its dumps are gathered",
-    .description = "Waits for the end of every process of TARGET, and for their dumps. The exit\n"
-                   "status is the program's, 124 after --timeout, or 125 when cgctl fails or the run\n"
-                   "is incomplete. It also works on a run that has ended.\n",
+    .description =
+        "Waits for the end of every process of TARGET, and for their dumps. The exit\n"
+        "status is the program's, 124 after --timeout, or 125 when cgctl fails or the run\n"
+        "is incomplete. It also works on a run that has ended.\n",
     .examples = "  cgctl wait $pid && cgctl report\n"
                 "  cgctl wait cgctl.out/latest --timeout=5m\n",
     .options = {target_options, prefix_options, json_options},
@@ -164,8 +174,9 @@ const struct verb kill_verb = {
     .name = "kill",
     .operands = "[TARGET...]",
     .summary = "end a target, and gather its last dumps",
-    .description = "Sends a signal to every process of TARGET, and returns once they have ended and\n"
-                   "their last dumps are gathered.\n",
+    .description =
+        "Sends a signal to every process of TARGET, and returns once they have ended and\n"
+        "their last dumps are gathered.\n",
     .examples = "  cgctl kill $pid\n"
                 "  cgctl kill nginx --signal=QUIT\n",
     .options = {kill_options, target_options, prefix_options, json_options},

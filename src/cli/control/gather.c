@@ -39,8 +39,9 @@ static bool describe(const char *directory, json_t *runs, bool as_text, struct e
     autorun struct run run = {0};
     if (!run_load(directory, &run, error))
         return false;
-    json_array_append_new(runs, json_pack("{s:o, s:I, s:b, s:b, s:o}", "run", json_text(directory), "dumps", (json_int_t)run.dumps.count,
-                                          "live", run.live, "complete", !run.problems.count, "problems",
+    json_array_append_new(runs, json_pack("{s:o, s:I, s:b, s:b, s:o}", "run", json_text(directory),
+                                          "dumps", (json_int_t)run.dumps.count, "live", run.live,
+                                          "complete", !run.problems.count, "problems",
                                           json_texts(run.problems.items, run.problems.count)));
     if (as_text) {
         print_path(directory);
@@ -54,7 +55,8 @@ static bool describe(const char *directory, json_t *runs, bool as_text, struct e
     return !run.problems.count;
 }
 
-static char *adopt_sources(const struct arguments *arguments, const strings *sources, struct error *error)
+static char *adopt_sources(const struct arguments *arguments, const strings *sources,
+                           struct error *error)
 {
     const char *output = option_text(arguments, "output");
     vec_each(source, sources) {
@@ -77,7 +79,8 @@ static char *adopt_sources(const struct arguments *arguments, const strings *sou
 
 static int gather(const struct arguments *arguments, struct error *error)
 {
-    const strings *sources = arguments->operands.count ? &arguments->operands : &(strings){(char *[]){LATEST_RUN}, 1, 1};
+    const strings *sources =
+        arguments->operands.count ? &arguments->operands : &(strings){(char *[]){LATEST_RUN}, 1, 1};
     bool in_place = !option_given(arguments, "output");
     vec_each(source, sources)
         in_place &= is_run_directory(*source);

@@ -30,15 +30,18 @@ static bool run_command(const strings *command, struct child *child, struct erro
 static int measure(const struct arguments *arguments, struct error *error)
 {
     autoselection struct selection selection = {0};
-    const char *reason = option_given(arguments, "reason") ? option_text(arguments, "reason") : "measure";
-    struct measurement measurement = {.selection = &selection, .reason = reason, .timeout = DEFAULT_TIMEOUT};
+    const char *reason =
+        option_given(arguments, "reason") ? option_text(arguments, "reason") : "measure";
+    struct measurement measurement = {
+        .selection = &selection, .reason = reason, .timeout = DEFAULT_TIMEOUT};
     if (!arguments->command.count)
         return usage_error(arguments, error, "measure needs a COMMAND after --");
     if (!check_reason(reason, error) || !option_count(arguments, "per", &measurement.per, error))
         return error->status;
     if (option_given(arguments, "per") && (!measurement.per || measurement.per > INT64_MAX))
         return usage_error(arguments, error, "--per takes a number from 1");
-    if (!check_program(arguments->command.items[0], error) || !select_targets(arguments, &selection, &measurement.timeout, error) ||
+    if (!check_program(arguments->command.items[0], error) ||
+        !select_targets(arguments, &selection, &measurement.timeout, error) ||
         !measurement_open(&measurement, error))
         return error->status;
 
@@ -61,9 +64,10 @@ const struct verb measure_verb = {
     .name = "measure",
     .operands = "[TARGET...] -- COMMAND [ARG...]",
     .summary = "dump what a target does while a command runs",
-    .description = "Counts what TARGET does while COMMAND runs, prints the path of that dump, and\n"
-                   "gives TARGET its earlier state back. Earlier counts are kept for the next dump.\n"
-                   "The exit status is COMMAND's, or 125 when cgctl fails.\n",
+    .description =
+        "Counts what TARGET does while COMMAND runs, prints the path of that dump, and\n"
+        "gives TARGET its earlier state back. Earlier counts are kept for the next dump.\n"
+        "The exit status is COMMAND's, or 125 when cgctl fails.\n",
     .examples = "  cgctl measure $pid --reason=get --per=5000 -- redis-benchmark -n 5000 -t get\n"
                 "  cgctl measure server --reason=idle -- sleep 10\n",
     .options = {options, target_options, prefix_options, json_options},

@@ -11,7 +11,9 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { LOG_LINES_SHOWN = 25 };
+enum {
+    LOG_LINES_SHOWN = 25
+};
 
 static void show_tail(const char *directory, const char *name)
 {
@@ -22,13 +24,15 @@ static void show_tail(const char *directory, const char *name)
     for (char *rest = contents.data, *line; (line = strsep(&rest, "\n"));)
         if (*line)
             strings_take(&lines, text_printable(line));
-    for (size_t i = lines.count > LOG_LINES_SHOWN ? lines.count - LOG_LINES_SHOWN : 0; i < lines.count; i++)
+    for (size_t i = lines.count > LOG_LINES_SHOWN ? lines.count - LOG_LINES_SHOWN : 0;
+         i < lines.count; i++)
         fprintf(stderr, "%s\n", lines.items[i]);
 }
 
 static const char *named_function(const struct run *run, const char *option)
 {
-    return json_string_value(json_array_get(json_object_get(json_object_get(run->manifest, "functions"), option), 0));
+    return json_string_value(
+        json_array_get(json_object_get(json_object_get(run->manifest, "functions"), option), 0));
 }
 
 bool run_counted_anything(const struct run *run)
@@ -42,7 +46,8 @@ bool run_counted_anything(const struct run *run)
 }
 
 /* Sets the error, and returns whether the function exists at all. */
-static bool explain_unreached(const struct run *run, const char *option, const char *function, struct error *error)
+static bool explain_unreached(const struct run *run, const char *option, const char *function,
+                              struct error *error)
 {
     autostrings strings objects = {0}, names = {0};
     json_get_texts(run->manifest, "objects", &objects);
@@ -52,7 +57,8 @@ static bool explain_unreached(const struct run *run, const char *option, const c
     bool exists = names.count && text_equal(names.items[0], function);
     autobuffer struct buffer nearest = {0};
     for (size_t i = exists; i < names.count; i++)
-        buffer_format(&nearest, "%s%.120s", nearest.length ? ", " : "; nearest names: ", names.items[i]);
+        buffer_format(&nearest, "%s%.120s",
+                      nearest.length ? ", " : "; nearest names: ", names.items[i]);
     error_set(error, STATUS_OWN_FAILURE, "--%s=%s was never reached: %s%s", option, function,
               exists ? "the function exists, but was not called, or only where it is inlined"
                      : "no function has that name, unless it is inlined or stripped",
@@ -79,7 +85,8 @@ static bool check_functions(const struct run *run, struct error *error)
         *error = (struct error){0};
     }
     if (named_function(run, "region") && !ended)
-        say("%s did not return, so the region runs to the end of its process", named_function(run, "region"));
+        say("%s did not return, so the region runs to the end of its process",
+            named_function(run, "region"));
     return true;
 }
 
@@ -90,9 +97,12 @@ bool check_outcome(const struct run *run, struct error *error)
         show_tail(run->directory, RUN_LOG);
     }
     if (run->problems.count > 1)
-        return fail(error, STATUS_FAILED, "%s is incomplete: %s (and more; see 'cgctl report --partial')", run->directory, run->problems.items[0]);
+        return fail(error, STATUS_FAILED,
+                    "%s is incomplete: %s (and more; see 'cgctl report --partial')", run->directory,
+                    run->problems.items[0]);
     if (run->problems.count)
-        return fail(error, STATUS_FAILED, "%s is incomplete: %s", run->directory, run->problems.items[0]);
+        return fail(error, STATUS_FAILED, "%s is incomplete: %s", run->directory,
+                    run->problems.items[0]);
     return run->live || check_functions(run, error);
 }
 

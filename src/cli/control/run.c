@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/control/outcome.h"
 #include "cli/control/run_options.h"
+#include "cli/gate/spread.h"
 #include "cli/message.h"
 #include "cli/read/summary.h"
 #include "control/selection.h"
@@ -13,9 +14,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FUNCTIONS_IN_SUMMARY = 5, SAMPLES_MAX = 1000 };
+enum {
+    FUNCTIONS_IN_SUMMARY = 5,
+    SAMPLES_MAX = 1000
+};
 
-static char *claim_directory(const struct arguments *arguments, struct plan *plan, struct error *error)
+static char *claim_directory(const struct arguments *arguments, struct plan *plan,
+                             struct error *error)
 {
     const char *output = option_text(arguments, "output");
     bool force = option_given(arguments, "force");
@@ -31,14 +36,18 @@ static char *claim_directory(const struct arguments *arguments, struct plan *pla
 static void explain_nothing(const struct plan *plan)
 {
     if (plan->delay)
-        say("nothing was counted: the program was idle or had ended when --delay ran out; --now counts from the start");
+        say("nothing was counted: the program was idle or had ended when --delay ran out; --now "
+            "counts from the start");
     else if (plan->now || plan_has_breakpoints(plan))
-        say("nothing was counted: collection was off, or all was zeroed; see 'cgctl resume', --now and 'cgctl start'");
+        say("nothing was counted: collection was off, or all was zeroed; see 'cgctl resume', --now "
+            "and 'cgctl start'");
     else
-        say("nothing was counted, because instrumentation stayed off: give --now to count from the start, or use 'cgctl start' while the program runs");
+        say("nothing was counted, because instrumentation stayed off: give --now to count from the "
+            "start, or use 'cgctl start' while the program runs");
 }
 
-static void summarise(const struct arguments *arguments, const struct plan *plan, const struct run *run)
+static void summarise(const struct arguments *arguments, const struct plan *plan,
+                      const struct run *run)
 {
     bool quiet = option_given(arguments, "quiet") || plan->rank > 0, counted = true;
     struct error error;
@@ -51,7 +60,8 @@ static void summarise(const struct arguments *arguments, const struct plan *plan
 }
 
 /* Leaves a failure in *error. The program's own failure still decides the exit status. */
-static bool run_once(const struct arguments *arguments, const struct plan *plan, const char *directory, int *status, struct error *error)
+static bool run_once(const struct arguments *arguments, const struct plan *plan,
+                     const char *directory, int *status, struct error *error)
 {
     struct launch launch = {0};
     bool gathered = launch_and_wait(plan, directory, &launch, error);
@@ -61,22 +71,27 @@ static bool run_once(const struct arguments *arguments, const struct plan *plan,
     autorun struct run run = {0};
     if (!gathered || !run_load(directory, &run, error))
         return false;
-    /* Standard error may be a pipe whose reader has left, and the status must still be passed on. */
+    /* Standard error may be a pipe whose reader has left, and the status must still be passed on.
+     */
     void (*previous)(int) = signal(SIGPIPE, SIG_IGN);
     bool sound = check_outcome(&run, error);
-    if (sound && (plan->sample <= 1 || launch.status))
+    if (sound && plan->sample <= 1)
         summarise(arguments, plan, &run);
     if (!launch.finished)
-        say("the program has left processes running, which stay in the run; use 'cgctl wait %s' or 'cgctl kill %s'", directory, directory);
+        say("the program has left processes running, which stay in the run; use 'cgctl wait %s' or "
+            "'cgctl kill %s'",
+            directory, directory);
     signal(SIGPIPE, previous);
     /* Valgrind gives these two for a program that it cannot load. */
     int code = WIFEXITED(*status) ? WEXITSTATUS(*status) : 0;
-    if (!sound && json_get_flag(run.manifest, "valgrind_failed") && (code == STATUS_CANNOT_RUN || code == STATUS_NOT_FOUND))
+    if (!sound && json_get_flag(run.manifest, "valgrind_failed") &&
+        (code == STATUS_CANNOT_RUN || code == STATUS_NOT_FOUND))
         error_set(error, code, "cannot run %s under Valgrind", plan->command.items[0]);
     return sound;
 }
 
-static bool run_samples(const struct arguments *arguments, struct plan *plan, const char *directory, unsigned samples, int *status, struct error *error)
+static bool run_samples(const struct arguments *arguments, struct plan *plan, const char *directory,
+                        unsigned samples, int *status, struct error *error)
 {
     if (!directory_make_whole(directory, "samples", error))
         return false;
@@ -91,6 +106,9 @@ static bool run_samples(const struct arguments *arguments, struct plan *plan, co
         if (!directory_claim(part, false, error) || !run_once(arguments, plan, part, status, error))
             return false;
     }
+    struct error problem;
+    if (!quiet && !*status && !spread_print(directory, stderr, &problem))
+        say("%s", problem.message);
     return true;
 }
 
@@ -103,7 +121,9 @@ static int run_detached(const struct plan *plan, const char *directory, struct e
             directory_abandon(directory);
         return error->status;
     }
-    if (launch.finished && (!run_load(directory, &run, error) || (json_get_flag(run.manifest, "valgrind_failed") && !check_outcome(&run, error))))
+    if (launch.finished &&
+        (!run_load(directory, &run, error) ||
+         (json_get_flag(run.manifest, "valgrind_failed") && !check_outcome(&run, error))))
         return error->status;
     remember_run(launch.pid, directory);
     printf("%d\n", launch.pid);
@@ -128,7 +148,8 @@ static int run(const struct arguments *arguments, struct error *error)
         return error->status;
     if (samples < 1 || samples > SAMPLES_MAX)
         return usage_error(arguments, error, "--repeat takes a number from 1 to %d", SAMPLES_MAX);
-    autofree char *directory = launch_check(&plan, detached, error) ? claim_directory(arguments, &plan, error) : NULL;
+    autofree char *directory =
+        launch_check(&plan, detached, error) ? claim_directory(arguments, &plan, error) : NULL;
     if (!directory)
         return error->status;
     if (detached)
@@ -136,8 +157,10 @@ static int run(const struct arguments *arguments, struct error *error)
 
     int status = 0;
     if (samples > 1 ? run_samples(arguments, &plan, directory, (unsigned)samples, &status, error)
-                    : run_once(arguments, &plan, directory, &status, error))
+                    : run_once(arguments, &plan, directory, &status, error)) {
+        *error = (struct error){0};
         return end_like(status);
+    }
     if (!WIFSIGNALED(status))
         return error->status;
     say("%s", error->message);
@@ -148,9 +171,10 @@ const struct verb run_verb = {
     .name = "run",
     .operands = "[--] PROGRAM [ARG...]",
     .summary = "run a program under Callgrind, and gather its dumps",
-    .description = "Runs PROGRAM under Callgrind with instrumentation off, follows its children, and\n"
-                   "gathers their dumps in a run directory. The program keeps its streams, signals\n"
-                   "and exit status; 125 is a failure of cgctl's.\n",
+    .description =
+        "Runs PROGRAM under Callgrind with instrumentation off, follows its children, and\n"
+        "gathers their dumps in a run directory. The program keeps its streams, signals\n"
+        "and exit status; 125 is a failure of cgctl's.\n",
     .examples = "  cgctl run --now ./prog args          # count everything\n"
                 "  cgctl run --region=solve ./prog      # skip the set-up, count one call\n"
                 "  pid=$(cgctl run --detach ./server)   # count when told: cgctl start $pid\n",

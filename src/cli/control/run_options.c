@@ -32,8 +32,10 @@ const struct option_spec run_options[] = {
 
 static bool read_events(const struct arguments *arguments, struct plan *plan, struct error *error)
 {
-    static const char *const groups[][2] = {{"cache", "--cache-sim=yes"}, {"branch", "--branch-sim=yes"},
-                                            {"bus", "--collect-bus=yes"}, {"syscalls", "--collect-systime=usec"}};
+    static const char *const groups[][2] = {{"cache", "--cache-sim=yes"},
+                                            {"branch", "--branch-sim=yes"},
+                                            {"bus", "--collect-bus=yes"},
+                                            {"syscalls", "--collect-systime=usec"}};
     autostrings strings lists = {0};
     option_texts(arguments, "events", &lists);
     vec_each(list, &lists) {
@@ -42,7 +44,9 @@ static bool read_events(const struct arguments *arguments, struct plan *plan, st
             while (i < COUNT_OF(groups) && !text_equal(groups[i][0], name))
                 i++;
             if (i == COUNT_OF(groups))
-                return fail(error, STATUS_BAD_INPUT, "--events has no group '%s'; there are cache, branch, bus and syscalls", name);
+                return fail(error, STATUS_BAD_INPUT,
+                            "--events has no group '%s'; there are cache, branch, bus and syscalls",
+                            name);
             strings_add(&plan->valgrind_options, groups[i][1]);
         }
     }
@@ -71,10 +75,13 @@ static const char *objection_to(const char *option)
     const char *prefix = text_after(option, "--vgdb-prefix=");
     if (prefix && *prefix != '/')
         return "give an absolute path";
-    return *option != '-' || text_equal(option, "--") ? "an option begins with '-', as in -V --dump-instr=yes" : NULL;
+    return *option != '-' || text_equal(option, "--")
+               ? "an option begins with '-', as in -V --dump-instr=yes"
+               : NULL;
 }
 
-static bool read_valgrind_options(const struct arguments *arguments, struct plan *plan, struct error *error)
+static bool read_valgrind_options(const struct arguments *arguments, struct plan *plan,
+                                  struct error *error)
 {
     autostrings strings options = {0};
     option_texts(arguments, "valgrind-option", &options);
@@ -82,10 +89,12 @@ static bool read_valgrind_options(const struct arguments *arguments, struct plan
         strings_add(&options, "--separate-threads=yes");
     vec_each(option, &options) {
         if (objection_to(*option))
-            return fail(error, STATUS_BAD_INPUT, "cannot pass '%s' to valgrind: %s", *option, objection_to(*option));
+            return fail(error, STATUS_BAD_INPUT, "cannot pass '%s' to valgrind: %s", *option,
+                        objection_to(*option));
         if (text_after(*option, "--instr-atstart="))
             plan->now |= text_ends_with(*option, "=yes");
-        else if (!text_equal(*option, "-q") && !text_equal(*option, "--quiet") && !text_equal(*option, "--trace-children=yes"))
+        else if (!text_equal(*option, "-q") && !text_equal(*option, "--quiet") &&
+                 !text_equal(*option, "--trace-children=yes"))
             strings_add(&plan->valgrind_options, *option);
     }
     return true;
@@ -111,27 +120,33 @@ static bool check_values(const struct arguments *arguments, struct error *error)
 {
     vec_each(given, &arguments->options) {
         const struct option_spec *spec = given->spec;
-        if (spec->value && (!*given->value || (text_equal(spec->name, "env") && *given->value == '=')))
+        if (spec->value &&
+            (!*given->value || (text_equal(spec->name, "env") && *given->value == '=')))
             return fail(error, STATUS_BAD_INPUT, "--%s needs its %s", spec->name, spec->value);
         if (spec->value && text_equal(spec->value, "FUNC") && strpbrk(given->value, "\n\r"))
-            return fail(error, STATUS_BAD_INPUT, "--%s takes a function's name, which has no newline", spec->name);
+            return fail(error, STATUS_BAD_INPUT,
+                        "--%s takes a function's name, which has no newline", spec->name);
     }
     static const char *const exclusive[][2] = {
-        {"now", "from"},     {"now", "region"},  {"now", "delay"},   {"from", "region"},  {"from", "delay"},
-        {"region", "delay"}, {"region", "until"}, {"region", "for"}, {"until", "for"},    {"repeat", "detach"},
+        {"now", "from"},   {"now", "region"},    {"now", "delay"},    {"from", "region"},
+        {"from", "delay"}, {"region", "delay"},  {"region", "until"}, {"region", "for"},
+        {"until", "for"},  {"repeat", "detach"},
     };
     for (size_t i = 0; i < COUNT_OF(exclusive); i++)
         if (option_given(arguments, exclusive[i][0]) && option_given(arguments, exclusive[i][1]))
-            return !usage_error(arguments, error, "--%s and --%s exclude each other", exclusive[i][0], exclusive[i][1]);
+            return !usage_error(arguments, error, "--%s and --%s exclude each other",
+                                exclusive[i][0], exclusive[i][1]);
     return arguments->command.count || !usage_error(arguments, error, "run needs a PROGRAM");
 }
 
 static bool read_timers(const struct arguments *arguments, struct plan *plan, struct error *error)
 {
-    if (!option_duration(arguments, "delay", &plan->delay, error) || !option_duration(arguments, "for", &plan->duration, error) ||
+    if (!option_duration(arguments, "delay", &plan->delay, error) ||
+        !option_duration(arguments, "for", &plan->duration, error) ||
         !option_duration(arguments, "every", &plan->period, error))
         return false;
-    if ((option_given(arguments, "for") && !plan->duration) || (option_given(arguments, "every") && !plan->period))
+    if ((option_given(arguments, "for") && !plan->duration) ||
+        (option_given(arguments, "every") && !plan->period))
         return fail(error, STATUS_BAD_INPUT, "--for and --every take a duration above zero");
     return true;
 }
@@ -155,11 +170,13 @@ bool read_plan(const struct arguments *arguments, struct plan *plan, struct erro
     option_texts(arguments, "zero-before", &plan->functions[ZERO_BEFORE]);
     option_texts(arguments, "env", &plan->variables);
     plan_find_rank(plan);
-    if (!check_values(arguments, error) || !read_events(arguments, plan, error) || !read_valgrind_options(arguments, plan, error) ||
-        !read_notes(arguments, plan, error) || !read_timers(arguments, plan, error))
+    if (!check_values(arguments, error) || !read_events(arguments, plan, error) ||
+        !read_valgrind_options(arguments, plan, error) || !read_notes(arguments, plan, error) ||
+        !read_timers(arguments, plan, error))
         return false;
     bool starts_later = plan->from || plan->region || plan->delay;
-    bool needs_a_start = plan->functions[ONLY].count || plan->until || plan->duration || option_given(arguments, "delay");
+    bool needs_a_start = plan->functions[ONLY].count || plan->until || plan->duration ||
+                         option_given(arguments, "delay");
     plan->now |= needs_a_start && !starts_later;
     return true;
 }

@@ -36,7 +36,8 @@ static void add_costs(struct table *table, json_t *events, const json_t *costs)
 
 static void print_stack(const struct call *call, const json_t *thread)
 {
-    printf("\nProcess %d, thread %lld%s\n", target_pid(&call->target), json_get_integer(thread, "id"),
+    printf("\nProcess %d, thread %lld%s\n", target_pid(&call->target),
+           json_get_integer(thread, "id"),
            json_get_flag(thread, "blocked") ? ", in a system call" : "");
     json_t *events = json_object_get(thread, "totals"), *frame;
     autotable struct table table = {0};
@@ -68,8 +69,10 @@ static void print_states(const calls *made)
     vec_each(call, made) {
         if (!call->reply)
             continue;
-        bool on = json_get_flag(call->reply, "instrumentation"), collecting = json_get_flag(call->reply, "collecting");
-        autofree char *command = text_command_line(call->target.command.items, call->target.command.count);
+        bool on = json_get_flag(call->reply, "instrumentation"),
+             collecting = json_get_flag(call->reply, "collecting");
+        autofree char *command =
+            text_command_line(call->target.command.items, call->target.command.count);
         table_integer(&table, target_pid(&call->target));
         table_text(&table, on ? "on" : "off");
         table_style(&table, on ? STYLE_GREEN : STYLE_PLAIN);

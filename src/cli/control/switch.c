@@ -13,7 +13,8 @@ struct lever {
 static const struct lever instrumentation = {"instrumentation", "start", "stop", "toggle"};
 static const struct lever collection = {"collecting", "resume", "pause", "toggle-collect"};
 
-static int print_state(const struct arguments *arguments, const struct lever *lever, bool on, const calls *made)
+static int print_state(const struct arguments *arguments, const struct lever *lever, bool on,
+                       const calls *made)
 {
     if (option_given(arguments, "json")) {
         json_t *document = describe_calls(made);
@@ -25,7 +26,8 @@ static int print_state(const struct arguments *arguments, const struct lever *le
     return STATUS_OK;
 }
 
-static int set(const struct arguments *arguments, const struct lever *lever, bool on, struct error *error)
+static int set(const struct arguments *arguments, const struct lever *lever, bool on,
+               struct error *error)
 {
     autocalls calls made = {0};
     if (!ask_targets(arguments, request_new(on ? lever->on : lever->off), true, &made, error))
@@ -66,7 +68,8 @@ static int toggle(const struct arguments *arguments, struct error *error)
     autocalls calls made = {0};
     autojson json_t *flip = request_new(lever->flip);
     selection_members(&selection, &members);
-    while (members.count && (!made.count || (!calls_succeeded(&made, error) && error->status == STATUS_NO_TARGET))) {
+    while (members.count &&
+           (!made.count || (!calls_succeeded(&made, error) && error->status == STATUS_NO_TARGET))) {
         targets oldest = {0};
         vec_push(&oldest, members.items[0]);
         vec_remove(&members, 0);
@@ -123,9 +126,10 @@ const struct verb pause_verb = {
     .name = "pause",
     .operands = "[TARGET...]",
     .summary = "leave what follows out of the counts",
-    .description = "Switches collection off until 'cgctl resume'. Unlike 'cgctl stop' it keeps the\n"
-                   "call stacks and the simulated caches, and the program stays as slow. It needs a\n"
-                   "run that cgctl started.\n",
+    .description =
+        "Switches collection off until 'cgctl resume'. Unlike 'cgctl stop' it keeps the\n"
+        "call stacks and the simulated caches, and the program stays as slow. It needs a\n"
+        "run that cgctl started.\n",
     .examples = "  cgctl pause $pid; ./warm-up; cgctl resume $pid\n",
     .options = {target_options, prefix_options, json_options},
     .run = pause_collection,

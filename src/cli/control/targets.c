@@ -18,7 +18,8 @@ const struct option_spec target_options[] = {
 
 const struct option_spec prefix_options[] = {
     {"timeout", 0, "DURATION", "give up after this long (default 30s; wait has no limit)"},
-    {"vgdb-prefix", 0, "PATH", "find only processes with this vgdb prefix (default: CGCTL_VGDB_PREFIX, or any)"},
+    {"vgdb-prefix", 0, "PATH",
+     "find only processes with this vgdb prefix (default: CGCTL_VGDB_PREFIX, or any)"},
     {0},
 };
 
@@ -29,7 +30,8 @@ const char *chosen_prefix(const struct arguments *arguments)
     return prefix && *prefix ? prefix : NULL;
 }
 
-bool select_targets(const struct arguments *arguments, struct selection *selection, nanos *timeout, struct error *error)
+bool select_targets(const struct arguments *arguments, struct selection *selection, nanos *timeout,
+                    struct error *error)
 {
     selection->no_children = option_given(arguments, "no-children");
     selection->prefix = chosen_prefix(arguments);
@@ -47,7 +49,8 @@ bool select_targets(const struct arguments *arguments, struct selection *selecti
     return arguments->operands.count || selection_add_only(selection, error);
 }
 
-bool ask_targets(const struct arguments *arguments, json_t *request, bool until_stable, calls *made, struct error *error)
+bool ask_targets(const struct arguments *arguments, json_t *request, bool until_stable, calls *made,
+                 struct error *error)
 {
     autojson json_t *owned = request;
     autoselection struct selection selection = {0};
@@ -61,18 +64,22 @@ bool ask_targets(const struct arguments *arguments, json_t *request, bool until_
 bool check_reason(const char *reason, struct error *error)
 {
     if (strpbrk(reason, "\n\r"))
-        return fail(error, STATUS_BAD_INPUT, "a reason cannot hold a newline, since it is one line of the dump's header");
+        return fail(error, STATUS_BAD_INPUT,
+                    "a reason cannot hold a newline, since it is one line of the dump's header");
     if (!*reason)
         return fail(error, STATUS_BAD_INPUT, "the reason is empty");
     return strlen(reason) <= REASON_MAX ||
-           fail(error, STATUS_BAD_INPUT, "the reason has %zu bytes, and the limit is %d", strlen(reason), REASON_MAX);
+           fail(error, STATUS_BAD_INPUT, "the reason has %zu bytes, and the limit is %d",
+                strlen(reason), REASON_MAX);
 }
 
 json_t *describe_target(const struct target *target)
 {
     autofree char *home = target->spool ? spool_home(target->spool) : NULL;
-    return json_pack("{s:i, s:i, s:o, s:o*}", "pid", target_pid(target), "parent", target->process.parent, "command",
-                     json_texts(target->command.items, target->command.count), "run", home ? json_text(home) : NULL);
+    return json_pack("{s:i, s:i, s:o, s:o*}", "pid", target_pid(target), "parent",
+                     target->process.parent, "command",
+                     json_texts(target->command.items, target->command.count), "run",
+                     home ? json_text(home) : NULL);
 }
 
 json_t *describe_calls(const calls *made)
@@ -103,7 +110,8 @@ void print_dumps(const struct arguments *arguments, const char *reason, const js
     json_array_foreach(dumps, index, dump) {
         autofree char *path = json_to_bytes(json_object_get(dump, "file"));
         autopiece struct piece piece = piece_read(path);
-        json_t *entry = json_pack("{s:O, s:o, s:o}", "pid", json_object_get(dump, "pid"), "reason", json_text(reason), "file", json_text(path));
+        json_t *entry = json_pack("{s:O, s:o, s:o}", "pid", json_object_get(dump, "pid"), "reason",
+                                  json_text(reason), "file", json_text(path));
         if (piece.totals)
             totals_add(member_object(entry, "totals"), piece.events, piece.totals);
         json_array_append_new(entries, entry);

@@ -11,9 +11,11 @@ extern const struct option_spec target_options[], prefix_options[];
 /* From --vgdb-prefix or CGCTL_VGDB_PREFIX; or NULL. */
 const char *chosen_prefix(const struct arguments *arguments);
 /* Leaves *timeout alone unless --timeout is given. */
-bool select_targets(const struct arguments *arguments, struct selection *selection, nanos *timeout, struct error *error);
+bool select_targets(const struct arguments *arguments, struct selection *selection, nanos *timeout,
+                    struct error *error);
 /* Sends the request, whose reference it takes, to the operands. Fails if any of them does. */
-bool ask_targets(const struct arguments *arguments, json_t *request, bool until_stable, calls *made, struct error *error);
+bool ask_targets(const struct arguments *arguments, json_t *request, bool until_stable, calls *made,
+                 struct error *error);
 /* Refuses a reason that a dump cannot hold. */
 bool check_reason(const char *reason, struct error *error);
 

@@ -1,0 +1,139 @@
+# For tests that drive tests/programs/worker.c. Load it after common.bash.
+# shellcheck shell=bash
+
+# Call it from setup_file. Plain valgrind says what one call of each phase costs.
+build_worker() {
+    build_program worker.c -Wl,-z,now
+    export WORKER=$PROGRAMS/worker
+    valgrind -q --tool=callgrind --callgrind-out-file="$PROGRAMS/plain.out" \
+        "$WORKER" blocked alpha beta delta exit
+    ALPHA=$(self_cost alpha "$PROGRAMS/plain.out")
+    BETA=$(self_cost beta "$PROGRAMS/plain.out")
+    DELTA=$(self_cost delta "$PROGRAMS/plain.out")
+    export ALPHA BETA DELTA
+    ((ALPHA > 0 && BETA > ALPHA && DELTA > BETA))
+}
+
+# self_cost FUNCTION FILE...: the sum of its own cost lines, read without cgctl.
+self_cost() {
+    awk -v wanted="$1" '
+        FNR == 1 { split("", names) }
+        /^c?fn=/ {
+            id = $1; sub(/^c?fn=/, "", id)
+            if (NF > 1) { name = $0; sub(/^[^ ]* /, "", name); sub(/\047[0-9]+$/, "", name); names[id] = name }
+            if (/^fn=/) current = names[id]
+        }
+        /^calls=/ { getline; next }
+        /^[0-9+*-]/ && current == wanted { sum += $2 }
+        END { printf "%.0f\n", sum }' "${@:2}"
+}
+
+# assert_phases "ALPHAS BETAS DELTAS" FILE...: the files hold exactly that many calls of each.
+assert_phases() {
+    local alphas betas deltas
+    read -r alphas betas deltas <<<"$1"
+    shift
+    assert_equal "$(self_cost alpha "$@") $(self_cost beta "$@") $(self_cost delta "$@")" \
+        "$((alphas * ALPHA)) $((betas * BETA)) $((deltas * DELTA))"
+}
+
+assert_summary_is_true() {
+    local summary
+    summary=$(sed -n 's/^summary: //p' "$1")
+    [[ -n $summary ]]
+    assert_equal "$summary" "$(sed -n 's/^totals: //p' "$1")"
+}
+
+# dumps_of PROFILE: the paths of its dumps, one a line.
+dumps_of() {
+    cgctl report --by=dump --json "$1" | jq -r '.dumps[].file' | sort
+}
+
+# assert_run "ALPHAS BETAS DELTAS" PROFILE
+assert_run() {
+    local files
+    mapfile -t files < <(dumps_of "$2")
+    ((${#files[@]} > 0))
+    assert_phases "$1" "${files[@]}"
+}
+
+reasons_of() {
+    cgctl report --by=dump --json "$1" | jq -r '.dumps | sort_by(.file) | map(.reason) | join(" ")'
+}
+
+is_alive() {
+    [[ -e /proc/$1 ]] && ! grep -qs '^State:.Z' "/proc/$1/status"
+}
+
+is_gone() {
+    ! is_alive "$1"
+}
+
+# Notes a process that the test started, for end_started.
+started() {
+    printf '%s\n' "$@" >>"$BATS_TEST_TMPDIR/started"
+}
+
+# For teardown: ends what the test started, and the Callgrind processes in its private view.
+end_started() {
+    local pid
+    # shellcheck disable=SC2046
+    for pid in $(cat "$BATS_TEST_TMPDIR/started" 2>/dev/null) $(cgctl list --json | jq '.processes[].pid'); do
+        kill -KILL "$pid" 2>/dev/null || true
+    done
+    eventually has_no_supervisor
+}
+
+# The supervisor writes to the test's folder until it has seen the end of its run.
+has_no_supervisor() {
+    local plan
+    for plan in "$TMPDIR"/cgctl-*/shared/plan.json; do
+        [[ ! -e $plan ]] || flock --nonblock --shared 9 9<"$plan" || return
+    done 2>/dev/null
+}
+
+# launch [RUN-OPTION...] -- MODE [ORDER...]: a detached run of the worker in "out". Sets pid.
+launch() {
+    local options=()
+    while [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    shift
+    [[ -p orders ]] || mkfifo -m 666 orders
+    pid=$(cgctl run --detach -o out "${options[@]}" "$WORKER" "$@" 3>&-)
+    started "$pid"
+    eventually compgen -G 'ready.*' >/dev/null
+}
+
+# launch_plain [VALGRIND-OPTION...] -- MODE [ORDER...]: the same under plain valgrind.
+launch_plain() {
+    local options=()
+    while [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    shift
+    [[ -p orders ]] || mkfifo -m 666 orders
+    valgrind -q --tool=callgrind "${options[@]}" "$WORKER" "$@" >/dev/null 2>plain.log 3>&- &
+    pid=$!
+    started "$pid"
+    eventually test -e "ready.$pid"
+}
+
+# order ORDER...: returns once the worker has carried them out.
+order() {
+    local token=$PWD/done.$RANDOM$RANDOM
+    echo "$token $*" 1<>orders
+    eventually test -e "$token"
+}
+
+# state_of TARGET KEY: that key of each process's status.
+state_of() {
+    cgctl status --json "$1" | jq -r "[.processes[].$2] | join(\" \")"
+}
+
+# No vgdb holds the process.
+is_let_go() {
+    ! grep -lasE "^vgdb.--pid=$1[^0-9]" /proc/[0-9]*/cmdline >/dev/null
+}
