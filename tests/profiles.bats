@@ -236,3 +236,11 @@ self_costs() {
         'events: Ir' fn=g '1 4' 'totals: 4' >dump
     expect '["sh -c x=1 2 3 else: fn=f",4]' '[.command, .totals.Ir]' dump
 }
+
+@test "old Mac line ends and a formula of no use are named" {
+    tr '\n' '\r' <"$TRAPS/event-formula.out" >mac.out
+    refused 'mac.out:1: lines end in a bare CR' report mac.out
+    sed 's/10 Miss/10 Hit/' "$TRAPS/event-formula.out" >odd.out
+    run -0 cgctl report odd.out
+    assert_output --partial "formula for Est is of no use: no event 'Hit'"
+}

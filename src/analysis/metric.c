@@ -43,15 +43,19 @@ static bool define(struct profile *profile, const char *text, struct error *erro
 
 bool metrics_define(struct profile *profile, const strings *definitions, struct error *error)
 {
+    struct formula formula;
+    struct error cause;
+    vec_each(own, &profile->definitions)
+        if (*own->formula && !formula_parse(profile, own->formula, &formula, &cause))
+            profile_warn(profile, "the profile's formula for %s is of no use: %s", own->name,
+                         cause.message);
     vec_each(text, definitions)
         if (!define(profile, *text, error))
             return false;
-    struct formula formula;
-    struct error ignored;
     for (const struct event_definition *known = built_in; known < built_in + COUNT_OF(built_in);
          known++)
         if (event_find(&profile->events, known->name) == NO_EVENT &&
-            formula_parse(profile, known->formula, &formula, &ignored))
+            formula_parse(profile, known->formula, &formula, &cause))
             event_define(&profile->definitions, known->name, known->formula, known->long_name);
     vec_each(text, definitions)
         if (!formula_parse(profile, strchr(*text, '=') + 1, &formula, error))

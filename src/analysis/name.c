@@ -129,6 +129,24 @@ static char *drop_scopes(const char *name, size_t width)
     return text_cut_end(shorter, width);
 }
 
+/* Rust's <a::b::T as c::Trait>::f is <T as Trait>::f. */
+static char *drop_modules(const char *name)
+{
+    const char *close = *name == '<' ? strstr(name, ">::") : NULL;
+    struct buffer out = {0};
+    for (const char *at = name; *at;) {
+        size_t length = 0;
+        while (is_word(at[length]))
+            length++;
+        bool module = close && at < close && length && text_after(at + length, "::");
+        length += module ? 2 : !length;
+        if (!module)
+            buffer_add(&out, at, length);
+        at += length;
+    }
+    return buffer_take(&out);
+}
+
 char *name_shorten(const char *name, size_t width)
 {
     autofree char *whole = without_hash(name);
@@ -138,7 +156,8 @@ char *name_shorten(const char *name, size_t width)
     const char *parameters = !whole[extent.end]                     ? ""
                              : text_after(whole + extent.end, "()") ? "()"
                                                                     : "(...)";
-    autofree char *bare = xstrndup(whole + extent.start, extent.end - extent.start);
+    autofree char *proper = xstrndup(whole + extent.start, extent.end - extent.start);
+    autofree char *bare = drop_modules(proper);
     for (size_t kept = DEEPEST_SHOWN + 1; kept--;) {
         autofree char *folded = fold_templates(bare, kept, kept ? "<...>" : "<>");
         if (text_width(folded) + strlen(parameters) <= width)

@@ -1,11 +1,13 @@
 /* Private to src/profile: the state of the reader of the Callgrind format, which callgrind*.c
- * share. They read the body's lines, its names, and the headers. */
+ * share. */
 #pragma once
 
 #include "profile/reading.h"
 
 enum {
-    POSITIONS_MAX = 3
+    POSITIONS_MAX = 3,
+    /* Of a command that is copied from part to part, or joined from lines. */
+    COMMAND_KEPT = 1024,
 };
 
 /* How a creator's function names carry contexts. */
@@ -107,7 +109,10 @@ static inline struct part *current_part(const struct parser *parser)
     return &parser->profile->parts.items[parser->profile->parts.count - 1];
 }
 
-/* callgrind.c */
+/* callgrind_costs.c */
+bool read_cost_line(struct parser *parser, struct span line);
+bool read_calls(struct parser *parser, struct span line);
+bool read_jump(struct parser *parser, struct span line, bool conditional);
 bool flush_pending(struct parser *parser);
 
 /* callgrind_skim.c: takes the plain self costs and jumps at hand, if any, and ignores positions. */
@@ -119,10 +124,13 @@ uint32_t function_row(struct parser *parser, uint32_t name, uint32_t object, uin
 void forget_names(struct parser *parser);
 
 /* callgrind_headers.c */
-void begin_file(struct parser *parser);
+
 bool read_header(struct parser *parser, struct span key, struct span value);
 /* While `in_command`: true if the line is more of the command, which it then joins. */
 bool continue_command(struct parser *parser, struct span line);
+
+/* callgrind_parts.c */
+void begin_file(struct parser *parser);
 bool begin_body(struct parser *parser);
 /* With `afresh`, as if another file began. */
 bool next_part(struct parser *parser, bool afresh);

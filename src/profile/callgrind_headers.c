@@ -1,16 +1,7 @@
-/* Header lines, and the parts that they delimit. */
+/* Header lines. */
 #include "profile/callgrind.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
-
-#include <inttypes.h>
-
-enum {
-    COMMAND_KEPT = 1024,
-    CREATOR_KEPT = 128,
-    REASONS_LISTED = 50,
-};
 
 static void replace_text(char **text, const char *value)
 {
@@ -129,8 +120,7 @@ static bool read_positions(struct parser *parser, char *value)
 static bool read_events(struct parser *parser, char *value)
 {
     autostrings strings names = {0};
-    if (strchr(value, '\r'))
-        return fail_line(parser->reading, "lines end in a bare CR; convert them with mac2unix");
+
     for (char *rest, *word = strtok_r(value, " \t", &rest); word;
          word = strtok_r(NULL, " \t", &rest)) {
         if (names.count == EVENTS_MAX)
@@ -234,143 +224,4 @@ bool read_header(struct parser *parser, struct span key, struct span value)
         return header->read(parser, text);
     }
     return true;
-}
-
-static void forget_dialect(struct parser *parser)
-{
-    parser->positions = 1;
-    parser->line_column = 0;
-    parser->address_column = -1;
-    parser->suffixes = SUFFIXES_LEVELS;
-    parser->needs_totals = parser->ends_with_summary = false;
-    parser->columns = 0;
-}
-
-void begin_file(struct parser *parser)
-{
-    parser->first_part = parser->profile->parts.count;
-    profile_begin_part(parser->profile, parser->reading->lines.name, parser->reading->file->origin);
-    forget_dialect(parser);
-}
-
-static bool is_unwanted(const struct parser *parser)
-{
-    const char *wanted = parser->reading->file->reason;
-    return wanted && !text_equal(wanted, current_part(parser)->reason);
-}
-
-bool begin_body(struct parser *parser)
-{
-    if (!parser->columns)
-        return fail_line(parser->reading, "not a profile: no events: line comes before the costs");
-    parser->has_body = true;
-    parser->skipping = is_unwanted(parser);
-    parser->profile->has_lines |= parser->line_column >= 0;
-    parser->profile->has_addresses |= parser->address_column >= 0;
-    return true;
-}
-
-static bool check_totals(struct parser *parser)
-{
-    const struct part *part = current_part(parser);
-    const struct stated *totals = &parser->totals;
-    for (size_t i = 0; i < parser->columns; i++) {
-        uint32_t event = parser->event_of[i];
-        uint64_t stated = i < totals->count ? totals->values[i] : 0;
-        if (event == NO_EVENT || part->totals[event] == stated)
-            continue;
-        autofree char *why =
-            xformat("its lines add up to %s %s, but its totals: line says %s",
-                    grouped(part->totals[event]).text, parser->profile->events.items[event].name,
-                    grouped(stated).text);
-        if (parser->needs_totals || !*part->creator)
-            return reading_incomplete(parser->reading, why);
-        /* Other producers round, or count what they do not list. */
-        profile_warn(parser->profile, "%s:%" PRIu64 ": %s", part->path, totals->line, why);
-        break;
-    }
-    return true;
-}
-
-static bool check_part(struct parser *parser)
-{
-    if (!flush_pending(parser))
-        return false;
-    if (parser->next == NEXT_IS_CALL)
-        return reading_incomplete(parser->reading, "it ends in the middle of a call");
-    if (parser->totals.given)
-        return check_totals(parser);
-    if (parser->needs_totals)
-        return reading_incomplete(parser->reading, "it ends without a totals: line");
-    if (parser->ends_with_summary && !parser->has_summary && !parser->has_calls && parser->has_body)
-        return reading_incomplete(parser->reading, "it ends without a summary: line");
-    return true;
-}
-
-static void drop_part(struct parser *parser, size_t index)
-{
-    struct part *part = &parser->profile->parts.items[index];
-    if (parser->other_reasons.count < REASONS_LISTED &&
-        !strings_contain(&parser->other_reasons, part->reason))
-        strings_add(&parser->other_reasons, part->reason);
-    part_free(part);
-    vec_remove(&parser->profile->parts, index);
-}
-
-static bool is_dropped(const struct parser *parser)
-{
-    return parser->has_body ? parser->skipping : is_unwanted(parser);
-}
-
-bool next_part(struct parser *parser, bool afresh)
-{
-    struct profile *profile = parser->profile;
-    if (!check_part(parser))
-        return false;
-    bool dropped = is_dropped(parser);
-    struct part *part =
-        profile_begin_part(profile, parser->reading->lines.name, parser->reading->file->origin);
-    if (afresh) {
-        forget_dialect(parser);
-    } else {
-        /* Bounded, or many tiny parts would each copy one huge line. */
-        free(part->command);
-        part->command = xstrndup(part[-1].command, COMMAND_KEPT);
-        free(part->creator);
-        part->creator = xstrndup(part[-1].creator, CREATOR_KEPT);
-        part->pid = part[-1].pid;
-    }
-    if (dropped)
-        drop_part(parser, profile->parts.count - 2);
-    parser->headers_seen = 0;
-    parser->has_body = parser->has_summary = parser->reason_is_stated = false;
-    parser->totals.given = false;
-    parser->next = NEXT_IS_SELF;
-    parser->row = NO_ROW;
-    memset(parser->base, 0, sizeof parser->base);
-    return true;
-}
-
-bool end_file(struct parser *parser)
-{
-    struct reading *reading = parser->reading;
-    if (!parser->columns)
-        return fail_line(reading, parser->needs_totals
-                                      ? "incomplete file: it ends before its events: line"
-                                      : "not a profile: it has no events: line");
-    if (!check_part(parser))
-        return false;
-    struct part *part = current_part(parser);
-    if (!*part->creator && *part->command && (parser->ends_with_summary || parser->has_summary) &&
-        !parser->has_calls)
-        replace_text(&part->creator, CACHEGRIND);
-    if (is_dropped(parser))
-        drop_part(parser, parser->profile->parts.count - 1);
-    if (parser->profile->parts.count > parser->first_part)
-        return true;
-    autobuffer struct buffer known = {0};
-    vec_each(reason, &parser->other_reasons)
-        buffer_format(&known, "%s'%s'", known.length ? ", " : "", *reason);
-    return fail(reading->error, STATUS_BAD_INPUT, "%s has no dump with the reason '%s'; it has %s",
-                reading->lines.name, reading->file->reason, buffer_text(&known));
 }

@@ -123,6 +123,11 @@ bool lines_fill(struct lines *lines, struct error *error)
         lines->at = lines->end = text;
         if (!fresh && !lines->filled)
             return false;
+        if (!fresh && first && memchr(text, '\r', lines->filled - 1)) {
+            lines->failed = true;
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s:1: lines end in a bare CR; convert them with mac2unix", lines->name);
+        }
         if (!fresh) {
             text[lines->filled] = '\n';
             lines->unterminated = true;

@@ -2,8 +2,10 @@ libcore_a_SOURCES += \
 	src/profile/add.c \
 	src/profile/callgrind.c \
 	src/profile/callgrind.h \
+	src/profile/callgrind_costs.c \
 	src/profile/callgrind_headers.c \
 	src/profile/callgrind_names.c \
+	src/profile/callgrind_parts.c \
 	src/profile/callgrind_skim.c \
 	src/profile/events.c \
 	src/profile/events.h \

@@ -7,8 +7,8 @@ enum {
     /* Without a limit nothing is cut, but one long name must not push all the other rows apart. */
     WIDEST_PADDING = 60,
     NARROWEST = 12,
-    /* A minor column is left out before it squeezes a main one below this. */
-    COMFORTABLE = 30,
+    /* A minor column is left out before it squeezes a main one below this share of the line. */
+    COMFORTABLE_PERCENT = 40,
 };
 
 struct layout {
@@ -78,7 +78,7 @@ static void fit(struct layout *layout)
         memcpy(layout->widths, natural, count * sizeof *natural);
         if (!layout->limit)
             return;
-        squeeze(layout, COMFORTABLE);
+        squeeze(layout, layout->limit * COMFORTABLE_PERCENT / 100);
         while (last && !table->columns.items[last - 1].minor)
             last--;
         if (fits(layout) || !last)

@@ -55,6 +55,8 @@ static void shortening_keeps_the_function_itself_longest(void **state)
         autofree char *text = name_shorten(name, steps[i].width);
         assert_string_equal(text, steps[i].text);
     }
+    autofree char *rust = name_shorten("<alloc::vec::Vec<T> as core::ops::Drop>::drop", 30);
+    assert_string_equal(rust, "<Vec<T> as Drop>::drop");
 }
 
 static void shortening_never_exceeds_the_width(void **state)

@@ -179,6 +179,28 @@ static void list_file(struct listing *listing, struct table *table, const struct
     }
 }
 
+/* Bare line numbers of a library's header tell people nothing, so those make one row. */
+static void list_inlined(struct listing *listing, struct table *table,
+                         const struct line_cost *first, const struct line_cost *end)
+{
+    const event_set *events = &listing->report->profile.events;
+    autofree char *title = xformat(
+        "-- from %s", listing->report->canonical ? path_basename(first->file) : first->file);
+    if (listing_source(listing, first->file) || is_json(listing)) {
+        add_row(listing, table, (struct row){.text = title, .style = STYLE_BOLD});
+        list_file(listing, table, first, end);
+        return;
+    }
+    autofree uint64_t *sums = xcalloc(2 * events->count, sizeof *sums);
+    for (const struct line_cost *line = first; line < end; line++) {
+        cost_add(events, sums, line->self);
+        cost_add_saturating(events, sums + events->count, line->called);
+    }
+    autofree char *text = xformat("-- from %s, which was not found", path_basename(first->file));
+    add_row(listing, table,
+            (struct row){.text = text, .self = sums, .called = sums + events->count});
+}
+
 /* The function's own file comes first, and then those that were inlined into it. */
 void list_source(struct listing *listing, uint32_t node, struct table *table)
 {
@@ -192,11 +214,7 @@ void list_source(struct listing *listing, uint32_t node, struct table *table)
                 end++;
             if ((file != own_file) != inlined)
                 continue;
-            autofree char *title =
-                xformat("-- from %s", listing->report->canonical ? path_basename(file) : file);
-            if (inlined)
-                add_row(listing, table, (struct row){.text = title, .style = STYLE_BOLD});
-            list_file(listing, table, lines + start, lines + end);
+            (inlined ? list_inlined : list_file)(listing, table, lines + start, lines + end);
         }
     }
 }

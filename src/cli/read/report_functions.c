@@ -43,7 +43,8 @@ static void add_other_share(const struct report *report, struct table *table,
 void print_functions(struct report *report, const entries *list)
 {
     autotable struct table table = {0};
-    bool shares = report->view.shown.items[0].divisor == NO_EVENT;
+    bool calls = report->graph.arcs.count;
+    bool shares = calls && report->view.shown.items[0].divisor == NO_EVENT;
     size_t bounded = 0;
     add_cost_columns(report, &table, "self", !report->inclusive);
     add_cost_columns(report, &table, "inclusive", report->inclusive);
@@ -51,7 +52,7 @@ void print_functions(struct report *report, const entries *list)
                                          : report->inclusive ? "Self"
                                                              : "Incl.",
                                          .type = COLUMN_PERCENT});
-    table_column(&table, (struct column){"Calls", "calls", .type = COLUMN_COUNT});
+    table_column(&table, (struct column){calls ? "Calls" : NULL, "calls", .type = COLUMN_COUNT});
     table_column(&table, (struct column){.key = "recursive_calls"});
     table_column(&table, (struct column){.key = "inclusive_is_bound"});
     add_node_columns(&table, "Function");
