@@ -111,6 +111,9 @@ refused() {
 @test "a missing event or function is never a pass" {
     EVENTS='Ir Dr' profile more parse=400,1 emit=500
     refused 'old did not measure Dr' more old --limit=Dr=2%
+    EVENTS=Dr profile reads parse=1
+    refused 'reads did not measure Ir' more reads --limit=2% --define=X=Dr
+    refused 'no event in common' more reads --limit=2%
     refused "no event 'D1mr'" old new --limit=D1mr=2%
     refused "no function matches 'prase'.*parse" old new --limit=5% --limit=prase:2%
     profile inlined emit=900
@@ -200,6 +203,16 @@ refused() {
     run -0 grep -F '**&#60;/x&#62;&#38;"&#124;\*\[a\](b)\`' r.md
 }
 
+@test "the page holds the source, unless --no-source" {
+    echo 'int marker_in_the_source;' >t.c
+    SOURCE=$PWD/t.c profile new parse=800 emit=500
+    run -1 cgctl check old new --limit=2% -o check.html
+    run -0 cgctl diff old new --format=html -o diff.page --no-source
+    grep -q marker_in_the_source check.html
+    grep -q 'does more work itself' diff.page
+    run -1 grep -q marker_in_the_source diff.page
+}
+
 @test "JUnit has a case for each limit, and an error when there is no verdict" {
     run -1 cgctl check old new --limit=5% --limit=1% --format=junit
     assert_equal "$(xmllint --xpath 'concat(//testsuite/@tests, //testsuite/@failures,
@@ -209,7 +222,7 @@ refused() {
 }
 
 @test "-o replaces an earlier result, but nothing else without --force" {
-    local outputs=(-o r.md -o r.xml -o r.json -o r.txt)
+    local outputs=(-o r.md -o r.xml -o r.json -o r.txt -o r.html)
     run -2 cgctl check old absent --limit=2% "${outputs[@]}"
     run -0 cgctl check old new --limit=2% "${outputs[@]}"
     run -1 cgctl check old new --limit=1% "${outputs[@]}"

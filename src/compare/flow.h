@@ -72,6 +72,8 @@ void flow_each_group(struct flow *flow, bool passive_only,
                      void (*visit)(struct flow *flow, const struct group *group));
 /* Shares out anew what the members of a cycle own, if their calls of each other changed. */
 void flow_settle_cycle(struct flow *flow, const struct group *group);
+/* Gives the cost of added threads and processes to the function that starts them. */
+void flow_settle_spawns(struct flow *flow);
 
 /* By which factor the function's calls grew: from other functions, or with those from itself. */
 double entry_growth(const struct node *node);

@@ -190,5 +190,6 @@ void flow_solve(struct flow *flow)
         if (flow->nodes[i].passive || i == flow->root)
             flow->nodes[i].own = 0;
     flow_each_group(flow, false, flow_settle_cycle);
+    flow_settle_spawns(flow);
     cancel_moves(flow);
 }

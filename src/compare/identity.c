@@ -117,7 +117,10 @@ static bool is_standard_template(const char *name)
 bool is_library_code(const char *name, const char *object, const char *file)
 {
     static const char *const reserved[] = {"__", "_IO_", "_int_", "_dl_", NULL};
-    if (name_is_unknown(name) || text_equal(name, "(below main)") || text_equal(name, "_start"))
+    if (text_equal(name, "(below main)") || text_equal(name, "_start"))
+        return true;
+    /* Stubs and start-up code lie outside any object's text. */
+    if (!*object && text_after(name, "0x") && name_is_unknown(name))
         return true;
     /* The C library of a static program has no object of its own. */
     if (!*file && starts_with_any(name, reserved) && !strstr(name, "_MOD_"))

@@ -27,6 +27,12 @@ static void mark_members(const struct comparison *comparison, const char *patter
         members[i] = marks[add_name(&names, comparison->functions.items[i].name)];
 }
 
+/* A profile may name a function that did nothing while costs were collected. */
+static bool has_run(const struct snapshot_function *function)
+{
+    return function && (function->calls || function->inclusive[0]);
+}
+
 static amount greater(amount a, amount b)
 {
     return a > b ? a : b;
@@ -43,8 +49,8 @@ struct scope scope_find(const struct comparison *comparison, const char *pattern
         if (!scope.members[i])
             continue;
         struct change cost = function->inclusive[event];
-        scope.present[BEFORE] |= function->in[BEFORE] != NULL;
-        scope.present[AFTER] |= function->in[AFTER] != NULL;
+        scope.present[BEFORE] |= has_run(function->in[BEFORE]);
+        scope.present[AFTER] |= has_run(function->in[AFTER]);
         scope.inclusive.before += cost.before;
         scope.inclusive.after += cost.after;
         scope.spread.before += function->spread[event].before;

@@ -1,6 +1,7 @@
 #include "compare/snapshot.h"
 
 #include "analysis/graph.h"
+#include "analysis/name.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "compare/identity.h"
@@ -114,6 +115,16 @@ static void add_functions(struct snapshot *snapshot, const struct graph *graph)
     shorten_files(snapshot);
 }
 
+/* An address helps nobody, so the nearest caller with a name answers for it, if there are any. */
+static void disown_unnamed(struct snapshot *snapshot)
+{
+    bool has_names = false;
+    vec_each(function, &snapshot->functions)
+        has_names |= !function->library && !name_is_unknown(function->name);
+    vec_each(function, &snapshot->functions)
+        function->library |= has_names && name_is_unknown(function->name);
+}
+
 /* The jump into a part of the same function, or back from its cold part, is no call. */
 static bool stays_inside(const struct profile *profile, const struct call *call)
 {
@@ -157,6 +168,7 @@ bool snapshot_take(struct snapshot *snapshot, struct profile *profile, struct er
         return false;
     add_cost(&profile->events, snapshot->totals, profile->totals);
     add_functions(snapshot, &graph);
+    disown_unnamed(snapshot);
     add_calls(snapshot, profile, graph.node_of);
     snapshot_settle(snapshot);
     return true;

@@ -67,8 +67,8 @@ const struct verb baseline_verb = {
         "Writes the cost of each function and call, reason by reason, as sorted JSON that\n"
         "diff and check take in place of a profile. Equal runs give equal bytes. An empty\n"
         "or incomplete profile, and a run whose program failed, are refused.\n",
-    .examples = "cgctl run --now --repeatable ./bench\n"
-                "cgctl baseline cgctl.out/latest -o perf/base.json\n",
+    .examples = "  cgctl run --now --repeatable ./bench\n"
+                "  cgctl baseline cgctl.out/latest -o perf/base.json\n",
     .options = {options, success_options, json_options},
     .run = run,
 };

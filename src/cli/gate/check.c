@@ -1,6 +1,6 @@
+#include "cli/export/diff_page.h"
 #include "cli/gate/destination.h"
 #include "cli/gate/load.h"
-#include "cli/gate/page.h"
 #include "cli/gate/prepare.h"
 #include "cli/gate/verdict.h"
 #include "cli/message.h"
@@ -83,21 +83,19 @@ static bool shares_standard_error(FILE *stream)
            out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
-static bool write_result(const void *result, enum result_format format, FILE *stream,
-                         struct error *error)
+static void write_result(const void *result, enum result_format format, FILE *stream)
 {
     const struct check *check = result;
     struct prose prose = {stream, format == FORMAT_TEXT ? TABLE_TEXT : TABLE_MARKDOWN, false};
     if (format == FORMAT_HTML)
-        return page_write(check->arguments, &check->study, &check->judgement, stream, error);
-    if (format == FORMAT_JSON)
+        diff_page_write(check->arguments, &check->study, &check->judgement, NULL, stream);
+    else if (format == FORMAT_JSON)
         json_put(verdict_json(&check->judgement, &check->study), stream);
     else if (format == FORMAT_JUNIT)
         verdict_junit(&check->judgement, stream);
     else
         verdict_print(&prose, &check->judgement,
                       format == FORMAT_MARKDOWN || !shares_standard_error(stream));
-    return true;
 }
 
 static int run(const struct arguments *arguments, struct error *error)
@@ -132,9 +130,9 @@ const struct verb check_verb = {
         "Exit status: 0 within all limits; 1 a limit is exceeded; 2 no verdict, because a\n"
         "profile is empty or incomplete, its program failed, a reason, event or function\n"
         "is missing, or the two were measured under different conditions.\n",
-    .examples = "cgctl check perf/base.json cgctl.out/latest --limit=2%\n"
-                "cgctl check old new --limit=parse:0.5% --limit=D1mr=10000\n"
-                "cgctl check old new --limit=2% -o summary.md -o junit.xml -o diff.html\n",
+    .examples = "  cgctl check perf/base.json cgctl.out/latest --limit=2%\n"
+                "  cgctl check old new --limit=parse:0.5% --limit=D1mr=10000\n"
+                "  cgctl check old new --limit=2% -o summary.md -o junit.xml -o diff.html\n",
     .options = {options, destination_options, success_options, reading_options},
     .run = run,
 };

@@ -4,11 +4,13 @@
 #include "base/text.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 const struct option_spec destination_options[] = {
     {"output", 'o', "FILE", "also write FILE, in the format of its extension; may be repeated"},
     {"force", 0, NULL, "replace a FILE that holds something else"},
     {"no-source", 0, NULL, "leave source code out of an HTML page"},
+    {"include", 'I', "DIR", "look for the page's source files under DIR too"},
     {0},
 };
 
@@ -55,22 +57,24 @@ static enum result_format format_of(const char *path, enum result_format fallbac
 bool destinations_choose(const struct arguments *arguments, enum result_format last,
                          destinations *list, struct error *error)
 {
-    const char *name = option_text(arguments, "format"), *verb = arguments->verb->name;
+    const char *name = option_text(arguments, "format");
     enum result_format named = FORMAT_TEXT;
     enum result_format plain = option_given(arguments, "json") ? FORMAT_JSON : FORMAT_TEXT;
     while (name && named <= last && !text_equal(name, formats[named].name) &&
            !text_equal(name, formats[named].extension + 1))
         named++;
     if (named > last)
-        return fail(error, STATUS_BAD_INPUT, "%s has no format '%s'; it has text, json, markdown%s",
-                    verb, name, last == FORMAT_JUNIT ? ", html and junit" : " and html");
+        return fail(error, STATUS_BAD_INPUT, "--format takes text, json, markdown%s%s, not '%s'",
+                    last >= FORMAT_HTML ? ", html" : "", last >= FORMAT_JUNIT ? ", junit" : "",
+                    name);
     bool printed = false;
     vec_each(option, &arguments->options) {
         if (!text_equal(option->spec->name, "output"))
             continue;
         enum result_format format = name ? named : format_of(option->value, plain);
         if (format > last)
-            return fail(error, STATUS_BAD_INPUT, "%s writes no %s", verb, formats[format].name);
+            return fail(error, STATUS_BAD_INPUT, "%s: this result has no %s form", option->value,
+                        formats[format].name);
         if (!may_replace(arguments, option->value, formats[format].marks, error))
             return false;
         vec_push(list, (struct destination){option->value, format});
@@ -81,6 +85,8 @@ bool destinations_choose(const struct arguments *arguments, enum result_format l
                     "--json and --format=%s both want standard output; "
                     "give the second a file with -o",
                     name);
+    if (!list->count && named == FORMAT_HTML && isatty(STDOUT_FILENO))
+        return fail(error, STATUS_BAD_INPUT, "html is not for a terminal; add -o FILE");
     if (!printed)
         vec_push(list, (struct destination){"-", name && !list->count ? named : plain});
     return true;
@@ -91,9 +97,10 @@ bool destinations_write(const destinations *list, result_writer *write, const vo
 {
     vec_each(destination, list) {
         autooutput struct output output = {0};
-        if (!output_open(&output, destination->path, error) ||
-            !write(result, destination->format, output.stream, error) ||
-            !output_commit(&output, error))
+        if (!output_open(&output, destination->path, error))
+            return false;
+        write(result, destination->format, output.stream);
+        if (!output_commit(&output, error))
             return false;
     }
     return true;

@@ -22,7 +22,7 @@ struct destination {
 
 typedef VEC(struct destination) destinations;
 
-/* -o, --force and --no-source. Each verb has a --format of its own. */
+/* -o, --force, and the options of the HTML page. Each verb has a --format of its own. */
 extern const struct option_spec destination_options[];
 
 /* Accepts the formats up to `last`. Fails, before any work is done, on a file that must not be
@@ -30,8 +30,7 @@ extern const struct option_spec destination_options[];
 bool destinations_choose(const struct arguments *arguments, enum result_format last,
                          destinations *list, struct error *error);
 
-typedef bool result_writer(const void *result, enum result_format format, FILE *stream,
-                           struct error *error);
+typedef void result_writer(const void *result, enum result_format format, FILE *stream);
 bool destinations_write(const destinations *list, result_writer *write, const void *result,
                         struct error *error);
 

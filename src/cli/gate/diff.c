@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/export/diff_page.h"
 #include "cli/gate/changes.h"
 #include "cli/gate/destination.h"
-#include "cli/gate/page.h"
 #include "cli/gate/prepare.h"
 #include "cli/gate/spread.h"
 #include "cli/message.h"
@@ -55,8 +55,7 @@ static bool parse_listing(const struct arguments *arguments, struct listing *lis
     return option_count(arguments, "top", &listing->top, error);
 }
 
-static bool write_result(const void *result, enum result_format format, FILE *stream,
-                         struct error *error)
+static void write_result(const void *result, enum result_format format, FILE *stream)
 {
     const struct diff *diff = result;
     struct prose prose = {stream, format == FORMAT_TEXT ? TABLE_TEXT : TABLE_MARKDOWN, false};
@@ -65,9 +64,8 @@ static bool write_result(const void *result, enum result_format format, FILE *st
         !option_given(diff->arguments, "threshold"))
         listing.top = ROWS_SHOWN;
     if (format == FORMAT_HTML)
-        return diff->spread ? fail(error, STATUS_BAD_INPUT, "--spread has no HTML page")
-                            : page_write(diff->arguments, &diff->study, NULL, stream, error);
-    if (format == FORMAT_JSON)
+        diff_page_write(diff->arguments, &diff->study, NULL, &diff->notes, stream);
+    else if (format == FORMAT_JSON)
         json_put(diff->spread ? spread_json(diff->spread, listing.top)
                               : changes_document(&diff->study, &listing, &diff->notes),
                  stream);
@@ -77,7 +75,6 @@ static bool write_result(const void *result, enum result_format format, FILE *st
         changes_print(&prose, &diff->study, &listing);
     for (size_t i = 0; format == FORMAT_MARKDOWN && i < diff->notes.count; i++)
         prose_paragraph(&prose, STYLE_PLAIN, "Note: %s", diff->notes.items[i]);
-    return true;
 }
 
 static bool compare(struct diff *diff, struct error *error)
@@ -102,13 +99,14 @@ static bool compare(struct diff *diff, struct error *error)
 static int run(const struct arguments *arguments, struct error *error)
 {
     __attribute__((cleanup(diff_free))) struct diff diff = {.arguments = arguments};
+    bool spread = option_given(arguments, "spread");
     if (!parse_listing(arguments, &diff.listing, error) ||
-        !destinations_choose(arguments, FORMAT_HTML, &diff.destinations, error))
+        !destinations_choose(arguments, spread ? FORMAT_MARKDOWN : FORMAT_HTML, &diff.destinations,
+                             error))
         return error->status;
-    bool compared = option_given(arguments, "spread")
-                        ? (diff.spread = spread_load(&arguments->operands,
-                                                     option_text(arguments, "sort"), error)) != NULL
-                        : compare(&diff, error);
+    if (spread)
+        diff.spread = spread_load(&arguments->operands, option_text(arguments, "sort"), error);
+    bool compared = spread ? diff.spread != NULL : compare(&diff, error);
     return compared && destinations_write(&diff.destinations, write_result, &diff, error)
                ? STATUS_OK
                : error->status;
@@ -122,9 +120,9 @@ const struct verb diff_verb = {
         "Lists the change in each function's self cost, inclusive cost and calls, largest\n"
         "first, and names the functions that a growth comes from. Either side may be a\n"
         "baseline; AFTER defaults to the latest run. Runs are compared reason by reason.\n",
-    .examples = "cgctl diff cgctl.out/1 cgctl.out/2\n"
-                "cgctl diff perf/base.json cgctl.out/latest -o diff.html\n"
-                "cgctl diff --spread cgctl.out/latest\n",
+    .examples = "  cgctl diff cgctl.out/1 cgctl.out/2\n"
+                "  cgctl diff perf/base.json cgctl.out/latest -o diff.html\n"
+                "  cgctl diff --spread cgctl.out/latest\n",
     .options = {options, destination_options, reading_options, json_options},
     .run = run,
 };

@@ -7,7 +7,6 @@ cgctl_SOURCES += \
 	src/cli/gate/documents.c src/cli/gate/documents.h \
 	src/cli/gate/junit.c \
 	src/cli/gate/load.c src/cli/gate/load.h \
-	src/cli/gate/page.c src/cli/gate/page.h \
 	src/cli/gate/prepare.c src/cli/gate/prepare.h \
 	src/cli/gate/prose.c src/cli/gate/prose.h \
 	src/cli/gate/spread.c src/cli/gate/spread.h \

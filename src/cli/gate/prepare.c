@@ -107,6 +107,10 @@ bool study_prepare(struct study *study, const struct arguments *arguments, const
         !view_choose(&view, arguments, &shared, false, error))
         return false;
     const char *first = view.sort.items->name;
+    /* A limit must not slide to another event because AFTER lacks BEFORE's first. */
+    if (strings_contain(needed, "") && !view.chosen && !option_given(arguments, "sort") &&
+        !find_needed(study, &shared, recording_events(&study->sides[BEFORE])->items[0], error))
+        return false;
     if (!add_event(study, &shared, first, &events, all_measured, error))
         return false;
     vec_each(name, needed)

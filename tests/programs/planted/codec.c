@@ -1,4 +1,6 @@
-/* A small record codec. Each -DNAME below plants one change; tests/blame.bats says whom to blame. */
+/* A small record codec. Each -DNAME below plants one change; tests/blame.bats says whom to blame.
+ */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -227,6 +229,34 @@ static KEEP void in_child(void)
     wait(NULL);
 }
 
+static KEEP void *replicate(void *unused)
+{
+    spin(20000);
+    return unused;
+}
+
+static KEEP void in_threads(void)
+{
+#ifdef MORE_THREADS
+    volatile int count = 3;
+#else
+    volatile int count = 1;
+#endif
+    for (int i = 0; i < count; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, replicate, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
+static KEEP void notify(void)
+{
+#ifdef NEW_PROCESS
+    sink += (unsigned)system("exit 0");
+#endif
+    sink++;
+}
+
 static KEEP void load(void)
 {
     for (int i = 0; i < RECORDS; i++)
@@ -255,5 +285,7 @@ int main(void)
     order();
     evaluate();
     in_child();
+    in_threads();
+    notify();
     return 0;
 }
