@@ -15,8 +15,8 @@ declare -gA BELOW=(
     [store]='base profile'
     [analysis]='base profile'
     [compare]='base profile analysis'
-    [export]='base profile analysis compare'
-    [control]='base profile store gdbserver'
+    [export]='base table profile analysis compare'
+    [control]='base profile store gdbserver symbols'
     [supervisor]='base profile store gdbserver control symbols'
     [cli]='base table symbols gdbserver profile store analysis compare export control supervisor'
 )

@@ -10,12 +10,11 @@ setup_file() {
     cat >"$PROGRAMS/marks.py" <<'END'
 import ctypes, os
 cgctl = ctypes.CDLL(os.environ["LIBRARIES"] + "/libcgctl.so.0")
-getppid = ctypes.CDLL(None).getppid
-getppid()
+os.getppid()
 cgctl.cgctl_start_instrumentation()
 for reason, count in (b"few", 3), (b"many", 40):
     for _ in range(count):
-        getppid()
+        os.getppid()
     cgctl.cgctl_dump_stats_at(reason)
 cgctl.cgctl_stop_instrumentation()
 print("done")

@@ -20,8 +20,10 @@ page_verbs() {
     sed -sn '/^\.Sh NAME/,/^\.Nd/ s/^\.Nm cgctl-\([a-z]*\)\( ,\)\?$/\1/p' "$@" | sort
 }
 
+# A table's rows, which have Ta, may mention other verbs' options.
 page_options() {
-    grep -h '^\.It .*Fl' "$@" | grep -o 'Fl \\\?-[a-z0-9-]*' | sed 's/^Fl \\\?-//' | sort -u
+    grep -h '^\.It .*Fl' "$@" | grep -vw Ta |
+        grep -o 'Fl \\\?-[a-z0-9-]*' | sed 's/^Fl \\\?-//' | sort -u
 }
 
 # The lines of the first list that the second lacks, each after a label.
