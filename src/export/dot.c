@@ -49,28 +49,39 @@ static double percent(const struct drawing *drawing, uint64_t cost)
     return 100 * (double)cost / (double)drawing->total;
 }
 
-/* By inclusive cost alone, a deep program would show only the way down to its work. */
+/* What a function does not pass on to its costliest callee. By inclusive cost, a deep program
+ * would show only the way down to its work. */
+static uint64_t branching_cost(const struct node *node, uint32_t event)
+{
+    uint64_t passed = 0;
+    for (const struct arc *arc = node->callees; arc < node->callees + node->callee_count; arc++)
+        if (arc->callee != arc->caller)
+            passed = MAX(passed, arc->cost[event]);
+    return node->inclusive[event] - MIN(passed, node->inclusive[event]);
+}
+
 static void choose_functions(struct drawing *drawing)
 {
     const struct subject *subject = drawing->subject;
-    ranking by_self = {0}, by_inclusive = {0};
+    ranking by_self = {0}, by_branching = {0};
     for (uint32_t function = 0; function < subject->functions.count; function++) {
         const struct node *node = subject->functions.items[function];
         uint64_t self = node->self[drawing->event], inclusive = node->inclusive[drawing->event];
         if (!inclusive || percent(drawing, inclusive) < subject->threshold)
             continue;
         vec_push(&by_self, (struct ranked){self, function, function, NULL});
-        vec_push(&by_inclusive, (struct ranked){inclusive, function, function, NULL});
+        vec_push(&by_branching,
+                 (struct ranked){branching_cost(node, drawing->event), function, function, NULL});
     }
     vec_sort(&by_self, costliest_first);
-    vec_sort(&by_inclusive, costliest_first);
+    vec_sort(&by_branching, costliest_first);
     for (size_t i = 0; i < 2 * by_self.count && drawing->shown_count < subject->top; i++) {
-        uint32_t function = (i % 2 ? by_inclusive : by_self).items[i / 2].to;
+        uint32_t function = (i % 2 ? by_branching : by_self).items[i / 2].to;
         drawing->shown_count += !drawing->shown[function];
         drawing->shown[function] = true;
     }
     vec_free(&by_self);
-    vec_free(&by_inclusive);
+    vec_free(&by_branching);
 }
 
 static void add_direct_edges(const struct drawing *drawing, ranking *edges)

@@ -5,16 +5,11 @@
 
 #include <ctype.h>
 
-static void write_stack(const strings *names, const struct frames *frames, uint32_t frame,
-                        FILE *stream)
+static void write_stack(void *stream, const struct buffer *stack, uint64_t self)
 {
-    uint32_t stack[FRAME_DEPTH_MAX];
-    size_t depth = frame_stack(frames, frame, stack);
-    for (size_t i = 0; i < depth; i++) {
-        fputs_unlocked(stack[i] == GAP ? GAP_NAME : names->items[stack[i]], stream);
-        putc_unlocked(i + 1 < depth ? ';' : ' ', stream);
-    }
-    emit_number(stream, frame_self(frames, frame)[0]);
+    fwrite_unlocked(stack->data, 1, stack->length, stream);
+    putc_unlocked(' ', stream);
+    emit_number(stream, self);
     putc_unlocked('\n', stream);
 }
 
@@ -33,9 +28,8 @@ static bool write_folded(const struct subject *subject, FILE *stream, strings *r
     autoframes struct frames frames;
     subject_stacks(subject, &frames, 1, TOOL_FRAME_BUDGET, true);
     autofree uint32_t *order = frames_preorder(&frames);
-    for (size_t i = 0; i < frames.rows.count; i++)
-        if (frame_self(&frames, order[i])[0])
-            write_stack(&names, &frames, order[i], stream);
+    frames_each_stack(&frames, order, 0,
+                      &(struct stack_spelling){names.items, GAP_NAME, ';', write_stack}, stream);
     if (frames.estimated)
         strings_add(remarks, "deep paths are estimates; the total and each self cost are exact");
     return true;

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <sys/param.h>
+
 void frames_init(struct frames *frames, size_t events)
 {
     *frames = (struct frames){.events = events, .rows = ROWS(struct frame, events + 1)};
@@ -24,24 +26,6 @@ void frame_mark_estimated(struct frames *frames, uint32_t frame)
     frames->estimated = true;
 }
 
-uint32_t frames_common_ancestor(const struct frames *frames, uint32_t a, uint32_t b)
-{
-    while (a != b) {
-        uint32_t *later = a > b ? &a : &b;
-        *later = frame_at(frames, *later).parent;
-    }
-    return a;
-}
-
-size_t frame_stack(const struct frames *frames, uint32_t frame, uint32_t stack[FRAME_DEPTH_MAX])
-{
-    if (frame == ROOT_FRAME)
-        return 0;
-    size_t depth = frame_stack(frames, frame_at(frames, frame).parent, stack);
-    stack[depth] = frame_at(frames, frame).function;
-    return depth + 1;
-}
-
 uint32_t *frames_preorder(const struct frames *frames)
 {
     uint32_t count = (uint32_t)frames->rows.count, *order = xcalloc(count, sizeof *order);
@@ -55,6 +39,31 @@ uint32_t *frames_preorder(const struct frames *frames)
         *taken += below[frame] + 1;
     }
     return order;
+}
+
+void frames_each_stack(const struct frames *frames, const uint32_t *order, size_t event,
+                       const struct stack_spelling *spelling, void *context)
+{
+    autobuffer struct buffer text = {0};
+    /* `text` spells the first `valid` frames of the path below the root. */
+    uint32_t path[FRAME_DEPTH_MAX] = {ROOT_FRAME};
+    size_t ends[FRAME_DEPTH_MAX] = {0}, depth = 0, valid = 0;
+    for (size_t i = 1; i < frames->rows.count; i++) {
+        while (path[depth] != frame_at(frames, order[i]).parent)
+            depth--;
+        valid = MIN(valid, depth);
+        path[++depth] = order[i];
+        uint64_t self = frame_self(frames, order[i])[event];
+        if (!self)
+            continue;
+        for (text.length = ends[valid]; valid < depth; ends[++valid] = text.length) {
+            uint32_t function = frame_at(frames, path[valid + 1]).function;
+            if (valid)
+                buffer_add_byte(&text, spelling->separator);
+            buffer_add_text(&text, function == GAP ? spelling->gap : spelling->names[function]);
+        }
+        spelling->take(context, &text, self);
+    }
 }
 
 uint64_t *frames_inclusive(const struct frames *frames)

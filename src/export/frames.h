@@ -2,6 +2,7 @@
  * function, and a parent's number is always below its children's. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/rows.h"
 
 #define ROOT_FRAME 0
@@ -32,13 +33,23 @@ void frames_free(struct frames *frames);
 /* Adds it if it is new. */
 uint32_t frame_child(struct frames *frames, uint32_t parent, uint32_t function);
 void frame_mark_estimated(struct frames *frames, uint32_t frame);
-uint32_t frames_common_ancestor(const struct frames *frames, uint32_t a, uint32_t b);
-/* Writes the functions from the outermost to the frame's own, and returns how many. */
-size_t frame_stack(const struct frames *frames, uint32_t frame, uint32_t stack[FRAME_DEPTH_MAX]);
 /* A new array of all frames, in which each is followed by all those under it. */
 uint32_t *frames_preorder(const struct frames *frames);
 /* A new array: for each frame, its inclusive cost in each event. */
 uint64_t *frames_inclusive(const struct frames *frames);
+
+struct stack_spelling {
+    /* For each function, and for a gap. */
+    char *const *names;
+    const char *gap;
+    char separator;
+    void (*take)(void *context, const struct buffer *stack, uint64_t self);
+};
+
+/* Hands over each stack that has a self cost in the event, as text. `order` is frames_preorder's.
+ */
+void frames_each_stack(const struct frames *frames, const uint32_t *order, size_t event,
+                       const struct stack_spelling *spelling, void *context);
 
 static inline struct frame frame_at(const struct frames *frames, uint32_t frame)
 {

@@ -2,45 +2,87 @@
 #include "export/format.h"
 #include "export/page.h"
 
-static json_t *add_graph(struct page *page, const struct graph *graph, const uint32_t *events,
-                         size_t sharers)
+/* A part of the subject, read again. */
+struct reloaded {
+    struct profile profile;
+    struct graph graph;
+    uint32_t events[EVENTS_MAX];
+};
+
+static void reloaded_free(struct reloaded *part)
 {
-    autofree uint32_t *ids = xcalloc(graph->nodes.count, sizeof *ids);
-    struct page_view view = page_view_new(page);
-    page_copy_cost(page, page_list_add(&view.totals, NULL), graph->totals, events);
+    graph_free(&part->graph);
+    profile_free(&part->profile);
+}
+
+#define autoreloaded __attribute__((cleanup(reloaded_free)))
+
+static bool reload(const struct page *page, const struct dumps *dumps, const struct dump *dump,
+                   struct reloaded *part, struct error *error)
+{
+    return dumps->load(dumps->context, dump, &part->profile, error) &&
+           graph_build(&part->graph, &part->profile, FOLD_FUNCTIONS, error) &&
+           (page_find_events(page, part->graph.events, part->events) ||
+            fail(error, STATUS_BAD_INPUT, "a dump changed while it was being read"));
+}
+
+/* A new array with the page's function for each node. */
+static uint32_t *ids_of(struct page *page, const struct graph *graph)
+{
+    uint32_t *ids = xcalloc(graph->nodes.count, sizeof *ids);
+    vec_each(node, &graph->nodes)
+        ids[node - graph->nodes.items] = page_function(page, node->name, node->file, node->object);
+    return ids;
+}
+
+static void fill_view(struct page *page, struct page_view *view, const struct graph *graph,
+                      const uint32_t *events, size_t sharers)
+{
+    autofree uint32_t *ids = ids_of(page, graph);
+    page_copy_cost(page, page_list_add(&view->totals, NULL), graph->totals, events);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct node *node = &graph->nodes.items[i];
-        ids[i] = page_function(page, node->name, node->file, node->object);
         if (node_is_idle(graph, node))
             continue;
-        uint64_t *cells = page_list_add(&view.functions, (uint64_t[]){ids[i], node->calls});
+        uint64_t *cells = page_list_add(&view->functions, (uint64_t[]){ids[i], node->calls});
         page_copy_cost(page, cells, node->inclusive, events);
         page_copy_cost(page, cells + page->events.count, node->self, events);
     }
     vec_each(arc, &graph->arcs) {
         uint64_t keys[] = {ids[arc->caller], ids[arc->callee], arc->calls};
         if (arc->calls || !cost_is_zero(arc->cost, graph->events->count))
-            page_copy_cost(page, page_list_add(&view.calls, keys), arc->cost, events);
+            page_copy_cost(page, page_list_add(&view->calls, keys), arc->cost, events);
     }
-    page_add_lines(page, &view, graph, ids, events);
+    page_add_lines(page, view, graph, ids, events);
     struct stack_plan plan = {events, page->events.count, page_frame_budget(sharers), false};
-    stacks_of_graph(&view.frames, graph, ids, &plan);
-    return page_add_view(page, &view, sharers);
+    stacks_of_graph(&view->frames, graph, ids, &plan);
 }
 
-static bool add_dump(struct page *page, const struct subject *subject, size_t index,
+static bool add_whole(struct page *page, const struct subject *subject, struct error *error)
+{
+    struct page_view view = page_view_new(page);
+    if (subject->graph->profile->detail < DETAIL_LINES && page_finds_source(page)) {
+        autoreloaded struct reloaded lines = {.profile = profile_new(DETAIL_LINES, false)};
+        if (!reload(page, &subject->dumps, NULL, &lines, error))
+            return false;
+        autofree uint32_t *ids = ids_of(page, &lines.graph);
+        page_add_lines(page, &view, &lines.graph, ids, lines.events);
+    }
+    fill_view(page, &view, subject->graph, subject->events.items, 1);
+    page->whole = page_add_view(page, &view, 1);
+    return true;
+}
+
+static bool add_dump(struct page *page, const struct dumps *dumps, const struct dump *dump,
                      struct error *error)
 {
-    const struct dump *dump = &subject->dumps.list.items[index];
-    autoprofile struct profile profile = profile_new(subject->graph->profile->detail, true);
-    autograph struct graph graph = {0};
-    if (!subject->dumps.load(subject->dumps.context, dump, &profile, error) ||
-        !graph_build(&graph, &profile, FOLD_FUNCTIONS, error))
+    enum detail detail = page_finds_source(page) ? DETAIL_LINES : DETAIL_FUNCTIONS;
+    autoreloaded struct reloaded part = {.profile = profile_new(detail, true)};
+    if (!reload(page, dumps, dump, &part, error))
         return false;
-    uint32_t events[EVENTS_MAX];
-    if (!page_find_events(page, graph.events, events))
-        return fail(error, STATUS_BAD_INPUT, "a dump changed while it was being read");
-    json_t *scope = add_graph(page, &graph, events, subject->dumps.list.count);
+    struct page_view view = page_view_new(page);
+    fill_view(page, &view, &part.graph, part.events, dumps->list.count);
+    json_t *scope = page_add_view(page, &view, dumps->list.count);
     json_object_set_new(scope, "reason", page_text(dump->reason));
     json_object_set_new(scope, "process", page_text(dump->process));
     json_array_append_new(page->dumps, scope);
@@ -59,9 +101,10 @@ static bool write_html(const struct subject *subject, FILE *stream, strings *rem
                        &subject->graph->profile->definitions);
     vec_each(function, &subject->functions)
         page_function(&page, (*function)->name, (*function)->file, (*function)->object);
-    page.whole = add_graph(&page, subject->graph, subject->events.items, 1);
-    for (size_t i = 0; i < subject->dumps.list.count; i++)
-        if (!add_dump(&page, subject, i, error))
+    if (!add_whole(&page, subject, error))
+        return false;
+    vec_each(dump, &subject->dumps.list)
+        if (!add_dump(&page, &subject->dumps, dump, error))
             return false;
     page_close(&page, &subject->caption, "");
     return true;

@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	src/base/parallel.c src/base/parallel.h \
 	src/export/csv.c \
 	src/export/dot.c \
 	src/export/emit.c src/export/emit.h \

@@ -79,6 +79,8 @@ json_t *page_add_view(struct page *page, struct page_view *view, size_t sharers)
 
 /* page_source.c */
 
+/* Whether source is wanted, and is there for some function. Reading lines takes time. */
+bool page_finds_source(struct page *page);
 /* Adds the lines and call sites that have source. `ids` gives the page's function, or NO_ROW, for
  * each node of the graph; `events` gives the graph's event for each of the page's. */
 void page_add_lines(struct page *page, struct page_view *view, const struct graph *graph,

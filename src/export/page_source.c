@@ -31,6 +31,14 @@ static bool has_source(struct page *page, uint32_t file)
     return page->has_source.items[file] == FOUND;
 }
 
+bool page_finds_source(struct page *page)
+{
+    for (uint32_t file = 0; page->source.wanted && file < page->files.texts.count; file++)
+        if (has_source(page, file))
+            return true;
+    return false;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -52,7 +60,7 @@ static void number_files(struct page *page, const struct line_costs *costs)
 void page_add_lines(struct page *page, struct page_view *view, const struct graph *graph,
                     const uint32_t *ids, const uint32_t *events)
 {
-    if (!page->source.wanted || !graph->profile->has_lines)
+    if (!page->source.wanted || graph->profile->detail < DETAIL_LINES)
         return;
     struct line_costs costs;
     line_costs_build(&costs, graph, false);

@@ -97,11 +97,10 @@ static uint64_t id_of(uint32_t function)
 
 static void add_sample(struct encoder *encoder, const struct frames *frames, uint32_t frame)
 {
-    uint32_t stack[FRAME_DEPTH_MAX];
     uint64_t ids[FRAME_DEPTH_MAX];
-    size_t depth = frame_stack(frames, frame, stack);
-    for (size_t i = 0; i < depth; i++)
-        ids[i] = id_of(stack[depth - 1 - i]);
+    size_t depth = 0;
+    for (uint32_t at = frame; at != ROOT_FRAME; at = frame_at(frames, at).parent)
+        ids[depth++] = id_of(frame_at(frames, at).function);
     add_varints(&encoder->inner, ids, depth);
     move_message(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
     add_varints(&encoder->inner, frame_self(frames, frame), frames->events);

@@ -20,63 +20,69 @@ static void write_functions(const struct subject *subject, FILE *stream)
     fputs("{\"name\":\"" GAP_NAME "\"}", stream);
 }
 
-static void write_sample(const struct subject *subject, const struct frames *frames, uint32_t frame,
-                         FILE *stream)
+struct samples {
+    FILE *stream;
+    VEC(uint64_t) weights;
+};
+
+static void write_sample(void *context, const struct buffer *stack, uint64_t self)
 {
-    uint32_t stack[FRAME_DEPTH_MAX];
-    size_t depth = frame_stack(frames, frame, stack);
-    putc_unlocked('[', stream);
-    for (size_t i = 0; i < depth; i++) {
-        emit_comma(stream, i);
-        emit_number(stream, stack[i] == GAP ? subject->functions.count : stack[i]);
-    }
-    putc_unlocked(']', stream);
+    struct samples *samples = context;
+    fputs_unlocked(samples->weights.count ? ",[" : "[", samples->stream);
+    fwrite_unlocked(stack->data, 1, stack->length, samples->stream);
+    putc_unlocked(']', samples->stream);
+    vec_push(&samples->weights, self);
 }
 
-static void write_profile(const struct subject *subject, const struct frames *frames, size_t event,
-                          FILE *stream)
+static void write_samples(const struct frames *frames, const uint32_t *order, size_t event,
+                          const strings *numbers, FILE *stream)
 {
-    autofree char *name = xformat("%s%s", subject_event(subject, event)->name,
-                                  frames->estimated ? " (deep paths are estimates)" : "");
-    fputs("\n{\"type\":\"sampled\",\"unit\":\"none\",\"name\":", stream);
-    emit_json_text(stream, name);
-    fputs(",\"startValue\":0,\"endValue\":", stream);
-    emit_number(stream, subject_total(subject, event));
-
-    /* In the order of a walk, since speedscope's first view joins neighbouring samples. */
-    autofree uint32_t *order = frames_preorder(frames);
-    size_t count = 0;
-    for (size_t i = 0; i < frames->rows.count; i++)
-        if (frame_self(frames, order[i])[event])
-            order[count++] = order[i];
+    struct samples samples = {.stream = stream};
+    struct stack_spelling spelling = {numbers->items, numbers->items[numbers->count - 1], ',',
+                                      write_sample};
     fputs(",\n\"samples\":[", stream);
-    for (size_t i = 0; i < count; i++) {
-        emit_comma(stream, i);
-        write_sample(subject, frames, order[i], stream);
-    }
+    frames_each_stack(frames, order, event, &spelling, &samples);
     fputs("],\n\"weights\":[", stream);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < samples.weights.count; i++) {
         emit_comma(stream, i);
-        emit_number(stream, frame_self(frames, order[i])[event]);
+        emit_number(stream, samples.weights.items[i]);
     }
-    fputs("]}", stream);
+    fputs("]", stream);
+    vec_free(&samples.weights);
+}
+
+static void write_profiles(const struct subject *subject, FILE *stream)
+{
+    autoframes struct frames frames;
+    subject_stacks(subject, &frames, subject->events.count, TOOL_FRAME_BUDGET, true);
+    /* In the order of a walk, since speedscope's first view joins neighbouring samples. */
+    autofree uint32_t *order = frames_preorder(&frames);
+    autostrings strings numbers = {0};
+    for (size_t i = 0; i <= subject->functions.count; i++)
+        strings_take(&numbers, xformat("%zu", i));
+    for (size_t event = 0; event < subject->events.count; event++) {
+        autofree char *name = xformat("%s%s", subject_event(subject, event)->name,
+                                      frames.estimated ? " (deep paths are estimates)" : "");
+        emit_comma(stream, event);
+        fputs("\n{\"type\":\"sampled\",\"unit\":\"none\",\"name\":", stream);
+        emit_json_text(stream, name);
+        fputs(",\"startValue\":0,\"endValue\":", stream);
+        emit_number(stream, subject_total(subject, event));
+        write_samples(&frames, order, event, &numbers, stream);
+        fputs("}", stream);
+    }
 }
 
 static bool write_speedscope(const struct subject *subject, FILE *stream, strings *remarks,
                              struct error *error)
 {
     (void)remarks, (void)error;
-    autoframes struct frames frames;
-    subject_stacks(subject, &frames, subject->events.count, TOOL_FRAME_BUDGET, true);
     fputs(OPENING ",\"activeProfileIndex\":0,\"name\":", stream);
     emit_json_text(stream, subject->caption.title);
     fputs(",\n\"shared\":{\"frames\":[\n", stream);
     write_functions(subject, stream);
     fputs("]},\n\"profiles\":[", stream);
-    for (size_t event = 0; event < subject->events.count; event++) {
-        emit_comma(stream, event);
-        write_profile(subject, &frames, event, stream);
-    }
+    write_profiles(subject, stream);
     fputs("]}\n", stream);
     return true;
 }

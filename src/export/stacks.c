@@ -1,5 +1,6 @@
 #include "export/stacks.h"
 
+#include "base/parallel.h"
 #include "export/unfold.h"
 
 #include <sys/param.h>
@@ -107,32 +108,65 @@ static void place_negatives(const struct unfolding *job, const struct stack_sour
         uint64_t self = rows_values(source->nodes, layout->nodes[i].row)[column];
         if (cost_value(&source->events->items[column], self) >= 0)
             continue;
-        uint32_t gap = frame_child(job->frames, ROOT_FRAME, GAP);
-        uint32_t frame = frame_child(job->frames, gap, layout->functions[i]);
-        frame_self(job->frames, frame)[job->event] += self;
+        uint32_t gap = add_branch(job->tree, ROOT_FRAME, GAP);
+        uint32_t frame = add_branch(job->tree, gap, layout->functions[i]);
+        job->tree->items[frame].self = self;
+    }
+}
+
+struct forest {
+    const struct stack_source *source;
+    const struct stack_plan *plan;
+    struct layout layout;
+    /* One for each event. */
+    branches *trees;
+};
+
+static void grow_tree(void *context, size_t event)
+{
+    const struct forest *forest = context;
+    const struct stack_plan *plan = forest->plan;
+    uint32_t column = plan->events[event];
+    struct network network = network_of(forest->source, &forest->layout, column);
+    branches tree = {0};
+    struct unfolding job = {&tree, &network, forest->layout.functions, plan->budget};
+    if (event)
+        job.budget = MIN(job.budget, BUDGETS_FOR_OTHERS * job.budget / (plan->event_count - 1));
+    parcels rest = unfold(&job);
+    (plan->name_leaves ? place_in_functions : place_in_gaps)(&job, &rest);
+    if (forest->source->events->items[column].is_signed)
+        place_negatives(&job, forest->source, &forest->layout, column);
+    forest->trees[event] = tree;
+    vec_free(&rest);
+    network_free(&network);
+}
+
+static void merge_tree(struct frames *frames, const branches *tree, size_t event)
+{
+    autofree uint32_t *merged = xcalloc(tree->count, sizeof *merged);
+    for (size_t i = ROOT_FRAME + 1; i < tree->count; i++) {
+        const struct branch *branch = &tree->items[i];
+        merged[i] = frame_child(frames, merged[branch->parent], branch->function);
+        frame_self(frames, merged[i])[event] += branch->self;
+        if (branch->estimated)
+            frame_mark_estimated(frames, merged[i]);
     }
 }
 
 void stacks_build(struct frames *frames, const struct stack_source *source,
                   const struct stack_plan *plan)
 {
+    autofree branches *trees = xcalloc(plan->event_count, sizeof *trees);
+    struct forest forest = {source, plan, lay_out(source), trees};
+    parallel_each(plan->event_count, grow_tree, &forest);
     frames_init(frames, plan->event_count);
-    struct layout layout = lay_out(source);
     for (size_t event = 0; event < plan->event_count; event++) {
-        struct network network = network_of(source, &layout, plan->events[event]);
-        struct unfolding job = {frames, event, &network, layout.functions, plan->budget};
-        if (event)
-            job.budget = MIN(job.budget, BUDGETS_FOR_OTHERS * job.budget / (plan->event_count - 1));
-        parcels rest = unfold(&job);
-        (plan->name_leaves ? place_in_functions : place_in_gaps)(&job, &rest);
-        if (source->events->items[plan->events[event]].is_signed)
-            place_negatives(&job, source, &layout, plan->events[event]);
-        vec_free(&rest);
-        network_free(&network);
+        merge_tree(frames, &trees[event], event);
+        vec_free(&trees[event]);
     }
-    free(layout.nodes);
-    free(layout.calls);
-    free(layout.functions);
+    free(forest.layout.nodes);
+    free(forest.layout.calls);
+    free(forest.layout.functions);
 }
 
 void stacks_of_graph(struct frames *frames, const struct graph *graph, const uint32_t *numbers,

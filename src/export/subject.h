@@ -31,7 +31,8 @@ struct dump {
 struct dumps {
     /* Empty when there is nothing to pick from. */
     VEC(struct dump) list;
-    /* Fills in a new profile, with the subject's events among its own. */
+    /* Fills in a new profile with a dump, or the whole for NULL. The subject's events are among
+     * its own. It need not work for the whole if the subject's profile has lines. */
     bool (*load)(const void *context, const struct dump *dump, struct profile *profile,
                  struct error *error);
     const void *context;
@@ -41,7 +42,7 @@ struct dumps {
 void dumps_free(struct dumps *dumps);
 
 struct subject {
-    /* Folded by function. Its profile should keep contexts, and lines if source is wanted. */
+    /* Folded by function. Its profile should keep contexts. */
     const struct graph *graph;
     /* Events of the graph. A format that holds only one takes the first. */
     VEC(uint32_t) events;

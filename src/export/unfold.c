@@ -15,6 +15,16 @@ enum sharing {
     SHARED_OUT
 };
 
+uint32_t add_branch(branches *tree, uint32_t parent, uint32_t function)
+{
+    if (function == GAP && tree->items[parent].gap != ROOT_FRAME)
+        return tree->items[parent].gap;
+    if (function == GAP)
+        tree->items[parent].gap = (uint32_t)tree->count;
+    vec_push(tree, (struct branch){.parent = parent, .function = function});
+    return (uint32_t)tree->count - 1;
+}
+
 static void heap_push(parcels *heap, struct parcel parcel)
 {
     vec_push(heap, parcel);
@@ -52,12 +62,11 @@ static void open_parcel(const struct unfolding *job, struct parcel parcel, bool 
                         parcels *heap)
 {
     struct network_node *node = &job->network->nodes[parcel.node];
-    uint32_t frame = frame_child(job->frames, parcel.caller_frame, job->functions[parcel.node]);
-    if (parcel.estimated)
-        frame_mark_estimated(job->frames, frame);
+    uint32_t frame = add_branch(job->tree, parcel.caller_frame, job->functions[parcel.node]);
+    job->tree->items[frame].estimated = parcel.estimated;
     uint64_t pool = node->inflow;
     node->inflow -= parcel.cost;
-    frame_self(job->frames, frame)[job->event] += draw_share(&parcel.cost, &node->self, &pool);
+    job->tree->items[frame].self = draw_share(&parcel.cost, &node->self, &pool);
     for (uint32_t i = node->first; i < node->end && parcel.cost; i++) {
         struct network_arc *arc = &job->network->arcs[i];
         uint64_t part = draw_share(&parcel.cost, &arc->cost, &pool);
@@ -73,6 +82,7 @@ parcels unfold(const struct unfolding *job)
     autofree unsigned char *sharing = xcalloc(network->node_count, sizeof *sharing);
     parcels heap = {0}, rest = {0};
     uint64_t total = 0;
+    add_branch(job->tree, NO_ROW, NO_ROW);
     for (uint32_t node = 0; node < network->node_count; node++) {
         total += network->nodes[node].entry;
         if (network->nodes[node].entry)
@@ -102,9 +112,8 @@ parcels unfold(const struct unfolding *job)
 void place_in_gaps(const struct unfolding *job, const parcels *rest)
 {
     vec_each(parcel, rest) {
-        uint32_t gap = frame_child(job->frames, parcel->caller_frame, GAP);
-        frame_self(job->frames, gap)[job->event] += parcel->cost;
-        if (parcel->estimated)
-            frame_mark_estimated(job->frames, gap);
+        uint32_t gap = add_branch(job->tree, parcel->caller_frame, GAP);
+        job->tree->items[gap].self += parcel->cost;
+        job->tree->items[gap].estimated |= parcel->estimated;
     }
 }

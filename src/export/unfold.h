@@ -21,15 +21,28 @@ enum {
     NAMED_LEAVES_MAX = 50000
 };
 
+/* A frame of one event. Siblings may have the same function, when it has several contexts. */
+struct branch {
+    uint64_t self;
+    uint32_t parent, function;
+    /* Its child that is a gap, or ROOT_FRAME. */
+    uint32_t gap;
+    bool estimated;
+};
+
+/* Begins with the root, and has each parent before its children. */
+typedef VEC(struct branch) branches;
+
 struct unfolding {
-    struct frames *frames;
-    size_t event;
+    branches *tree;
     /* Is used up on the way. */
     struct network *network;
     /* For each node of the network. */
     const uint32_t *functions;
     size_t budget;
 };
+
+uint32_t add_branch(branches *tree, uint32_t parent, uint32_t function);
 
 /* Returns the parcels that the budget did not reach, which the caller must place and free. */
 parcels unfold(const struct unfolding *job);

@@ -66,12 +66,20 @@ time_t input_time(const struct input *input)
     return latest;
 }
 
-bool input_can_read_again(const struct input *input)
+static bool is_stream(const char *path)
 {
     struct stat facts;
-    vec_each(file, &input->files)
-        if (text_equal(file->path, "-") || stat(file->path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    return text_equal(path, "-") ||
+           (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
+}
+
+bool operands_can_be_read_again(const strings *operands)
+{
+    vec_each(operand, operands) {
+        autofree char *before_reason = xstrndup(*operand, strcspn(*operand, "@"));
+        if (is_stream(*operand) || is_stream(before_reason))
             return false;
+    }
     return true;
 }
 
@@ -144,7 +152,7 @@ void describe_dumps(struct dumps *dumps, const struct input *input, const struct
         }
     }
     names_free(&processes);
-    if (dumps->list.count < 2 || !input_can_read_again(input))
+    if (dumps->list.count < 2)
         dumps_free(dumps);
 }
 

@@ -7,13 +7,13 @@
 /* The command, reasons and notes of a loaded profile, and its caveats as warnings. */
 void describe_profile(struct caption *caption, const struct input *input,
                       const struct profile *profile, bool canonical);
-/* Lists its dumps, if there are several and they can be read again. */
+/* Lists its dumps, if there are several. */
 void describe_dumps(struct dumps *dumps, const struct input *input, const struct profile *profile,
                     bool canonical);
 /* Adds one of those dumps of `whole` to a profile. */
 bool load_dump(const struct input *input, const struct profile *whole, const struct dump *dump,
                struct profile *profile, struct error *error);
 /* False for standard input and pipes. */
-bool input_can_read_again(const struct input *input);
+bool operands_can_be_read_again(const strings *operands);
 /* When the last of its files was written, or 0. */
 time_t input_time(const struct input *input);

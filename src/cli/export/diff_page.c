@@ -73,10 +73,10 @@ void diff_page_write(const struct arguments *arguments, const struct study *stud
 
     /* AFTER may be a baseline, or gone by now; then there is merely no source. */
     struct after after = {.arguments = arguments};
-    const strings *operands = &arguments->operands;
-    after.readable = input_open(&after.input, operands->items + 1, operands->count - 1, true,
-                                &(struct error){0}) &&
-                     input_can_read_again(&after.input);
+    strings operands = {arguments->operands.items + 1, arguments->operands.count - 1, 0};
+    after.readable =
+        operands_can_be_read_again(&operands) &&
+        input_open(&after.input, operands.items, operands.count, true, &(struct error){0});
     autostrings strings directories = {0};
     option_texts(arguments, "include", &directories);
     struct html_diff diff = {

@@ -111,11 +111,19 @@ static bool read_options(struct job *job, struct error *error)
     return true;
 }
 
+static bool is_filtered(const struct job *job)
+{
+    return job->focus.count || job->ignore.count;
+}
+
 static bool load(struct job *job, struct error *error)
 {
     struct profile *profile = &job->profile;
-    bool contexts = job->format != &csv_format || job->focus.count || job->ignore.count;
-    *profile = profile_new(job->subject.source.wanted ? DETAIL_LINES : DETAIL_FUNCTIONS, contexts);
+    /* The page reads lines in a second pass if it finds source, where that can be done. */
+    bool lines = job->subject.source.wanted &&
+                 (is_filtered(job) || !operands_can_be_read_again(&job->arguments->operands));
+    *profile = profile_new(lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
+                           job->format != &csv_format || is_filtered(job));
     if (!load_operands(job->arguments, &job->input, profile, error))
         return false;
     input_say_caveats(&job->input, profile);
@@ -176,7 +184,8 @@ static bool load_for_page(const void *context, const struct dump *dump, struct p
     vec_each(definition, &job->profile.definitions)
         event_define(&profile->definitions, definition->name, definition->formula,
                      definition->long_name);
-    return load_dump(&job->input, &job->profile, dump, profile, error) &&
+    return (dump ? load_dump(&job->input, &job->profile, dump, profile, error)
+                 : input_load(&job->input, NULL, profile, error)) &&
            view_choose(&view, job->arguments, profile, false, error);
 }
 
@@ -191,7 +200,8 @@ static void describe(struct job *job)
         strings_take(&subject->caption.facts, xformat("without stacks with %s", *pattern));
     subject->source.profiled = subject->canonical ? 0 : input_time(&job->input);
     subject->dumps = (struct dumps){.load = load_for_page, .context = job};
-    if (job->format == &html_format && !job->focus.count && !job->ignore.count)
+    if (job->format == &html_format && !is_filtered(job) &&
+        operands_can_be_read_again(&job->arguments->operands))
         describe_dumps(&subject->dumps, &job->input, &job->profile, subject->canonical);
     subject_number(subject);
 }

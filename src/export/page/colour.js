@@ -49,7 +49,8 @@ export function objectPalette(model) {
       const rank = ranked.indexOf(page.functions[id][3]);
       const offset = scatter(fullName(id));
       if (rank < 0) return tint(260, 0.12);
-      return tint(HUES[rank] + offset * (rank ? 12 : 24), 0.62 - offset * 0.12);
+      const strength = fullName(id).startsWith("0x") ? 0.3 : 0.66;
+      return tint(HUES[rank] + offset * (rank ? 10 : 18), strength - offset * 0.1);
     },
     legend: ranked.map((object, rank) => [baseName(page.objects[object]), tint(HUES[rank], 0.7)]),
   };

@@ -127,7 +127,7 @@ export function fullName(id) {
 /** @param {number} id */
 export function briefName(id) {
   if (id < 0) return id === ROOT ? "all" : "…";
-  return page.functions[id][1] || page.functions[id][0];
+  return page.functions[id][1] || page.functions[id][0].replace(/^0x0+(?=[0-9a-f]+$)/, "0x");
 }
 
 /** @param {string} path */

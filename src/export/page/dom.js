@@ -83,7 +83,9 @@ export class Viewport {
   /** @param {number} rows */
   resize(rows) {
     this.sheet.replaceChildren();
-    this.sheet.style.height = `${rows * this.rowHeight}px`;
+    // With the remainder, the end of the scroll falls between two rows.
+    const remainder = rows > this.rowsInSight ? this.box.clientHeight % this.rowHeight : 0;
+    this.sheet.style.height = `${rows * this.rowHeight + remainder}px`;
   }
 
   /** @param {number} row */

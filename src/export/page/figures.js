@@ -74,6 +74,7 @@ export function delta(change) {
  */
 export function relativeDelta(before, after) {
   const change = minus(after, before);
-  if (change && !before) return element("span", "count worse", "new");
+  if (!change) return element("span", "count dim", "±0%");
+  if (!before) return element("span", "count worse", "new");
   return signed(change, percent(change < 0 ? -change : change, before).replace("<0.01", "0.00"));
 }

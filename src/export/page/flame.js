@@ -47,6 +47,10 @@ export class FlameGraph {
     this.box.addEventListener("keydown", (event) => this.onKey(event));
     this.box.addEventListener("mousemove", (event) => this.showTip(event));
     this.box.addEventListener("mouseleave", (event) => this.showTip(event));
+    byId("to-top").addEventListener("click", () => {
+      this.viewport.scrollTo(0);
+      this.box.focus();
+    });
     byId("unzoom").addEventListener("click", () => {
       update({ zoom: "" });
       this.box.focus();
@@ -64,7 +68,8 @@ export class FlameGraph {
     if (zoomed !== this.zoomed || !this.levels.length) {
       this.zoomed = this.cursor = zoomed;
       this.layOut();
-      this.viewport.scrollTo(zoomed.parent ? zoomed.depth - 2 : this.stemRows());
+      if (zoomed.parent) this.viewport.scrollTo(zoomed.depth - 2);
+      else this.skipStem();
     }
     this.viewport.redraw();
     this.renderCaption();
@@ -84,9 +89,13 @@ export class FlameGraph {
   }
 
   /** Rows at the top that only lead to main, and need not be in sight at first. */
-  stemRows() {
+  skipStem() {
     const fork = this.levels.findIndex(([widest]) => widest.cost < 0.9 * Number(this.zoomed.cost));
-    return fork - 3;
+    this.viewport.scrollTo(fork - 3);
+    const culprit = this.scene.model.scopes[0].culprits?.[0]?.id;
+    const depth = this.levels.findIndex((level) => level.some((frame) => frame.id === culprit));
+    if (depth >= 0) this.viewport.reveal(depth + 2);
+    this.cursor = this.levels[this.viewport.firstRow]?.[0] ?? this.zoomed;
   }
 
   renderCaption() {
@@ -115,6 +124,9 @@ export class FlameGraph {
    * @param {number} end
    */
   draw(first, end) {
+    const above = this.viewport.firstRow;
+    byId("to-top").textContent = `↑ ${above} more`;
+    byId("to-top").hidden = !above;
     if (!this.slice.total) return [element("p", "notice", "Nothing was counted here.")];
     if (this.width !== this.box.clientWidth) this.layOut();
     return this.levels
