@@ -70,3 +70,8 @@ END
     jq -e '([.lines[].called.Ir] | add) < .functions[0].inclusive.Ir' <<<"$output"
     refused dump-instr annotate p.out --asm
 }
+
+@test "a relative source is found beside the profile" {
+    run -0 cgctl annotate "$PARROT/calls.pprof" --function='parrot;fib'
+    assert_line --regexp '^ *[0-9,]+ +13 +if n < 2 goto done$'
+}

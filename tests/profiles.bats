@@ -43,11 +43,11 @@ self_costs() {
 }
 
 @test "positions land on the right lines" {
-    local lines='[.lines[] | [.line, .self.Ir]] | sort'
-    expect '[[10,3],[12,8],[13,4]]' "$lines" --by=line "$TRAPS/subpositions.out"
-    expect '[[10,1],[11,2],[50,5]]' "$lines" --by=line "$TRAPS/call-target-not-base.out"
-    expect '[[10,1],[11,2],[50,7]]' "$lines" --by=line "$TRAPS/call-source-not-base.out"
-    expect '[[10,8],[11,5]]' "$lines" --by=line "$TRAPS/jumps.out"
+    local view='[.lines[] | [.line, .self.Ir]] | sort'
+    expect '[[10,3],[12,8],[13,4]]' "$view" --by=line "$TRAPS/subpositions.out"
+    expect '[[10,1],[11,2],[50,5]]' "$view" --by=line "$TRAPS/call-target-not-base.out"
+    expect '[[10,1],[11,2],[50,7]]' "$view" --by=line "$TRAPS/call-source-not-base.out"
+    expect '[[10,8],[11,5]]' "$view" --by=line "$TRAPS/jumps.out"
 }
 
 @test "functions and callees get the right file and object" {
@@ -99,6 +99,7 @@ self_costs() {
             refused version report "$public/$file"
             continue
         fi
+        # shellcheck disable=SC2016
         expect "$event $total true" '.events[0] as $e | .totals[$e] as $t |
             "\($e) \($t) \(all(.functions[]; .inclusive[$e] <= $t))"' "$public/$file"
         [[ $function == - ]] ||

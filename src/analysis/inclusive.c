@@ -53,14 +53,18 @@ static void least_cost(const struct graph *graph, const struct node *node, uint6
             cost_add_saturating(graph->events, cost, arc->cost);
 }
 
-/* A frame that was live when instrumentation began can get a false level, which shows as
- * outermost activations that cost less than the function must, or more than its cycle. */
-static bool is_between(const struct graph *graph, const uint64_t *low, const uint64_t *cost,
-                       const uint64_t *high)
+/* A frame that was live when instrumentation began can get a false level, which shows as outermost
+ * activations that cost less than the function must, or more than its cycle. The first event
+ * decides, since some others, such as those of --cacheuse, are booked after the call has ended. */
+static bool take_outermost(const struct graph *graph, struct node *node, const uint64_t *outermost,
+                           const uint64_t *least, const uint64_t *whole)
 {
+    const struct event *events = graph->events->items;
+    if (!events[0].is_signed && (outermost[0] < least[0] || outermost[0] > whole[0]))
+        return false;
     for (size_t i = 0; i < graph->events->count; i++)
-        if (!graph->events->items[i].is_signed && (cost[i] < low[i] || cost[i] > high[i]))
-            return false;
+        node->inclusive[i] =
+            events[i].is_signed || outermost[i] > least[i] ? outermost[i] : least[i];
     return true;
 }
 
@@ -77,11 +81,8 @@ static void bound_cycle(struct graph *graph, const uint32_t *members, size_t cou
         struct node *node = &graph->nodes.items[members[i]];
         const uint64_t *exact = outermost ? outermost + members[i] * width : NULL;
         least_cost(graph, node, least);
-        node->bounded = !exact || !is_between(graph, least, exact, whole);
-        if (node->bounded)
-            cost_cap(graph->events, node->inclusive, whole);
-        else
-            copy_cost(graph, node->inclusive, exact);
+        node->bounded = !exact || !take_outermost(graph, node, exact, least, whole);
+        cost_cap(graph->events, node->inclusive, whole);
     }
 }
 

@@ -34,6 +34,7 @@ static bool try_path(struct source *source, const char *path)
         return false;
     source->path = xstrdup(path);
     source->modified = facts.st_mtime;
+    source->modified_fraction = facts.st_mtim.tv_nsec;
     split_lines(source);
     return true;
 }

@@ -45,7 +45,9 @@ void line_costs_free(struct line_costs *costs);
 struct source {
     /* Where it was found. */
     char *path;
+    /* The second, and the nanoseconds into it. */
     time_t modified;
+    long modified_fraction;
     /* Raw bytes, without line ends or a byte-order mark. Line 1 is items[0]. */
     VEC(const char *) lines;
     struct buffer contents;

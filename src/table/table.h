@@ -103,7 +103,7 @@ json_t *table_json(const struct table *table);
 json_t *json_exact(__int128 value);
 
 /* Any bytes as a new string of inline Markdown that shows them as they are, also in a table. */
-char *markdown_text(const char *text);
+char *markdown_text(const char *raw);
 
 struct number_text {
     char text[48];

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/message.h"
 
+#include <sys/param.h>
 #include <sys/stat.h>
 
 enum {
@@ -121,27 +122,28 @@ static bool list_functions(struct listing *listing, entries *list, struct table 
     return true;
 }
 
-static time_t profile_time(const struct input *input)
+static nanos profile_time(const struct input *input)
 {
-    time_t latest = 0;
+    nanos latest = 0;
     struct stat facts;
     vec_each(file, &input->files)
-        if (stat(file->path, &facts) == 0 && facts.st_mtime > latest)
-            latest = facts.st_mtime;
+        if (stat(file->path, &facts) == 0)
+            latest = MAX(latest, SECONDS(facts.st_mtime) + facts.st_mtim.tv_nsec);
     return latest;
 }
 
 static void note_sources(struct listing *listing, bool missing, const char *key)
 {
     struct report *report = listing->report;
-    time_t profiled = profile_time(&report->input);
+    nanos profiled = profile_time(&report->input);
     autotable struct table table = {0};
     table_column(&table, (struct column){.key = "file"});
     vec_each(item, &listing->shelf) {
         const struct source *source = &(*item)->source;
         const char *file = (*item)->file;
         if (missing ? source->path || text_equal(file, "???")
-                    : !source->path || !profiled || source->modified <= profiled)
+                    : !source->path || !profiled ||
+                          SECONDS(source->modified) + source->modified_fraction <= profiled)
             continue;
         table_text(&table, report->canonical ? path_basename(file) : file);
         if (!missing)

@@ -11,6 +11,15 @@ enum {
     CALLS_SHOWN = 5,
 };
 
+static void look_beside_profile(const struct listing *listing, struct source *source,
+                                const char *file)
+{
+    autofree char *directory = path_dirname(listing->report->input.files.items[0].path);
+    autofree char *path = path_join(directory, file);
+    source_free(source);
+    source_read(source, path, NULL);
+}
+
 const struct source *listing_source(struct listing *listing, const char *file)
 {
     listing->shelf_rows.key_size = sizeof file;
@@ -18,7 +27,8 @@ const struct source *listing_source(struct listing *listing, const char *file)
     if (row == listing->shelf.count) {
         struct shelved_source *shelved = xmalloc(sizeof *shelved);
         shelved->file = file;
-        source_read(&shelved->source, file, &listing->directories);
+        if (!source_read(&shelved->source, file, &listing->directories) && *file != '/')
+            look_beside_profile(listing, &shelved->source, file);
         vec_push(&listing->shelf, shelved);
     }
     const struct source *source = &listing->shelf.items[row]->source;
