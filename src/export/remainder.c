@@ -7,8 +7,8 @@
 enum {
     /* Past this many drops for each arc, drops that meet forget their anchors. */
     DROPS_PER_ARC = 32,
-    /* A frame with this part of the total keeps all of its cost. */
-    LANDMARK_PART = 50,
+    /* A frame keeps all of its cost if that is the total divided by the budget, times this. */
+    LANDMARK_FRAMES = 400,
 };
 
 struct drop {
@@ -27,6 +27,20 @@ struct leaf {
 
 typedef VEC(struct leaf) leaves;
 
+struct slot {
+    struct drop drop;
+    uint32_t next;
+};
+
+/* The drops that wait at each node are a list of slots. Slot 0 ends a list. */
+struct drainage {
+    const branches *tree;
+    uint32_t *first_slot, *place_of_anchor;
+    VEC(struct slot) slots;
+    uint32_t free_slot;
+    drops here;
+};
+
 static void join_drops(const branches *tree, struct drop *into, struct drop drop)
 {
     into->adjacent &= drop.adjacent && drop.anchor == into->anchor;
@@ -37,63 +51,79 @@ static void join_drops(const branches *tree, struct drop *into, struct drop drop
     into->cost += drop.cost;
 }
 
-/* `places` is scratch, with an entry for each frame. */
-static void join_by_anchor(const branches *tree, drops *list, uint32_t *places)
+static void add_drop(struct drainage *drainage, uint32_t node, struct drop drop)
 {
-    uint32_t kept = 0;
-    vec_each(drop, list) {
-        uint32_t *place = &places[drop->anchor];
-        if (*place < kept && list->items[*place].anchor == drop->anchor)
-            join_drops(tree, &list->items[*place], *drop);
-        else
-            list->items[ *place = kept++] = *drop;
+    uint32_t slot = drainage->free_slot;
+    if (slot) {
+        drainage->free_slot = drainage->slots.items[slot].next;
+    } else {
+        slot = (uint32_t)drainage->slots.count;
+        vec_push(&drainage->slots, (struct slot){.next = 0});
     }
-    list->count = kept;
+    drainage->slots.items[slot] = (struct slot){drop, drainage->first_slot[node]};
+    drainage->first_slot[node] = slot;
 }
 
-/* Takes up to *wanted from the last drop. Whole drops keep the number of stacks low. */
-static struct drop take_drop(drops *list, uint64_t *wanted)
+/* Moves a node's drops to `here`, and joins those that have the same anchor. */
+static void gather_drops(struct drainage *drainage, uint32_t node)
 {
-    struct drop *last = &list->items[list->count - 1], taken = *last;
-    taken.cost = MIN(last->cost, *wanted);
-    *wanted -= taken.cost;
-    last->cost -= taken.cost;
-    list->count -= !last->cost;
-    return taken;
-}
-
-static void drain_node(const struct unfolding *job, uint32_t index, drops *waiting, leaves *found)
-{
-    struct network_node *node = &job->network->nodes[index];
-    drops *here = &waiting[index];
-    for (uint32_t i = node->first; i < node->end; i++) {
-        for (struct network_arc *arc = &job->network->arcs[i]; arc->cost && here->count;) {
-            struct drop drop = take_drop(here, &arc->cost);
-            drop.adjacent = false;
-            vec_push(&waiting[arc->callee], drop);
+    drops *here = &drainage->here;
+    here->count = 0;
+    for (uint32_t index = drainage->first_slot[node]; index;) {
+        struct slot slot = drainage->slots.items[index];
+        drainage->slots.items[index].next = drainage->free_slot;
+        drainage->free_slot = index;
+        index = slot.next;
+        uint32_t *place = &drainage->place_of_anchor[slot.drop.anchor];
+        if (*place < here->count && here->items[*place].anchor == slot.drop.anchor) {
+            join_drops(drainage->tree, &here->items[*place], slot.drop);
+        } else {
+            *place = (uint32_t)here->count;
+            vec_push(here, slot.drop);
         }
     }
-    vec_each(drop, here)
-        vec_push(found, (struct leaf){*drop, job->functions[index]});
-    vec_free(here);
+}
+
+/* Each call takes whole drops until it is full, which keeps the number of stacks low. What is left
+ * is the node's self cost. */
+static void pass_drops_on(struct drainage *drainage, struct network *network, uint32_t node)
+{
+    drops *here = &drainage->here;
+    for (uint32_t i = network->nodes[node].first; i < network->nodes[node].end; i++) {
+        for (struct network_arc *arc = &network->arcs[i]; arc->cost && here->count;) {
+            struct drop *last = &here->items[here->count - 1];
+            uint64_t cost = MIN(last->cost, arc->cost);
+            add_drop(drainage, arc->callee, (struct drop){cost, last->anchor, false});
+            arc->cost -= cost;
+            last->cost -= cost;
+            here->count -= !last->cost;
+        }
+    }
 }
 
 static leaves find_leaves(const struct unfolding *job, const parcels *rest)
 {
-    const struct network *network = job->network;
-    autofree drops *waiting = xcalloc(network->node_count, sizeof *waiting);
+    struct network *network = job->network;
+    autofree uint32_t *first_slot = xcalloc(network->node_count, sizeof *first_slot);
     autofree uint32_t *places = xcalloc(job->tree->count, sizeof *places);
+    struct drainage drainage = {job->tree, first_slot, places, .free_slot = 0};
+    vec_push(&drainage.slots, (struct slot){.next = 0});
     vec_each(parcel, rest)
-        vec_push(&waiting[parcel->node], (struct drop){parcel->cost, parcel->caller_frame, true});
+        add_drop(&drainage, parcel->node, (struct drop){parcel->cost, parcel->caller_frame, true});
     leaves found = {0};
+    drops *here = &drainage.here;
     size_t allowed = DROPS_PER_ARC * (network->arc_count + rest->count), seen = 0;
     for (size_t i = network->node_count; i-- > 0;) {
-        drops *here = &waiting[network->order[i]];
-        join_by_anchor(job->tree, here, places);
+        uint32_t node = network->order[i];
+        gather_drops(&drainage, node);
         for (seen += here->count; seen > allowed && here->count > 1; here->count--)
             join_drops(job->tree, &here->items[0], here->items[here->count - 1]);
-        drain_node(job, network->order[i], waiting, &found);
+        pass_drops_on(&drainage, network, node);
+        vec_each(drop, here)
+            vec_push(&found, (struct leaf){*drop, job->functions[node]});
     }
+    vec_free(&drainage.slots);
+    vec_free(here);
     return found;
 }
 
@@ -169,10 +199,10 @@ static void pool_leaves(const branches *tree, leaves *list, uint64_t part, size_
 void place_in_functions(const struct unfolding *job, const parcels *rest)
 {
     leaves found = find_leaves(job, rest);
-    size_t spared = job->budget / 4;
-    pool_leaves(job->tree, &found, LANDMARK_PART, spared);
-    for (uint64_t part = LANDMARK_PART / 4; part && found.count > NAMED_LEAVES_MAX; part /= 3)
-        pool_leaves(job->tree, &found, part, part > 1 ? spared : 0);
+    uint64_t part = MAX(1, job->budget / LANDMARK_FRAMES);
+    do
+        pool_leaves(job->tree, &found, part, job->budget / 4);
+    while (found.count > NAMED_LEAVES_MAX && (part /= 2));
     int small = bits_of_small(&found, NAMED_LEAVES_MAX);
     vec_each(leaf, &found)
         place_leaf(job, *leaf, bit_length(leaf->drop.cost) > small);

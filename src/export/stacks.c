@@ -19,6 +19,8 @@ struct sorted_row {
 struct layout {
     struct sorted_row *nodes, *calls;
     uint32_t *functions;
+    /* For each event of the plan: the cost of each node, then of each call. */
+    uint64_t *costs;
 };
 
 /* A radix sort, since qsort would take longer than the rest of an export. */
@@ -50,12 +52,22 @@ static struct sorted_row sorted_row(uint32_t major, uint32_t minor, uint32_t row
     return (struct sorted_row){(uint64_t)major << 32 | minor, row};
 }
 
-static struct layout lay_out(const struct stack_source *source)
+static void gather_costs(uint64_t *costs, size_t stride, const struct rows *table,
+                         const struct sorted_row *sorted, const struct stack_plan *plan)
+{
+    for (size_t i = 0; i < table->count; i++)
+        for (size_t event = 0; event < plan->event_count; event++)
+            costs[event * stride + i] = rows_values(table, sorted[i].row)[plan->events[event]];
+}
+
+static struct layout lay_out(const struct stack_source *source, const struct stack_plan *plan)
 {
     size_t node_count = source->nodes->count, call_count = source->calls->count;
+    size_t stride = node_count + call_count;
     struct layout layout = {xcalloc(node_count, sizeof *layout.nodes),
                             xcalloc(call_count, sizeof *layout.calls),
-                            xcalloc(node_count, sizeof *layout.functions)};
+                            xcalloc(node_count, sizeof *layout.functions),
+                            xcalloc(stride * plan->event_count, sizeof *layout.costs)};
     for (uint32_t row = 0; row < node_count; row++)
         layout.nodes[row] = sorted_row(source->functions[row], source->contexts[row], row);
     sort_rows(&layout.nodes, node_count);
@@ -69,6 +81,8 @@ static struct layout lay_out(const struct stack_source *source)
         layout.calls[row] = sorted_row(places[call->caller], places[call->callee], row);
     }
     sort_rows(&layout.calls, call_count);
+    gather_costs(layout.costs, stride, source->nodes, layout.nodes, plan);
+    gather_costs(layout.costs + node_count, stride, source->calls, layout.calls, plan);
     return layout;
 }
 
@@ -78,19 +92,19 @@ static uint64_t positive_cost(const struct event *event, uint64_t counter)
 }
 
 static struct network network_of(const struct stack_source *source, const struct layout *layout,
-                                 uint32_t column)
+                                 const struct event *event, const uint64_t *costs)
 {
-    const struct event *event = &source->events->items[column];
     struct network network = {.nodes = xcalloc(source->nodes->count, sizeof *network.nodes),
                               .arcs = xcalloc(source->calls->count, sizeof *network.arcs),
                               .node_count = source->nodes->count};
     const struct sorted_row *call = layout->calls, *end = call + source->calls->count;
     for (uint32_t i = 0; i < network.node_count; i++) {
         struct network_node *node = &network.nodes[i];
-        node->self = positive_cost(event, rows_values(source->nodes, layout->nodes[i].row)[column]);
+        node->self = positive_cost(event, costs[i]);
         node->first = (uint32_t)network.arc_count;
         for (; call < end && call->key >> 32 == i; call++) {
-            uint64_t cost = positive_cost(event, rows_values(source->calls, call->row)[column]);
+            uint64_t cost =
+                positive_cost(event, costs[network.node_count + (call - layout->calls)]);
             if (cost && (uint32_t)call->key != i)
                 network.arcs[network.arc_count++] =
                     (struct network_arc){.cost = cost, .callee = (uint32_t)call->key};
@@ -101,16 +115,15 @@ static struct network network_of(const struct stack_source *source, const struct
     return network;
 }
 
-static void place_negatives(const struct unfolding *job, const struct stack_source *source,
-                            const struct layout *layout, uint32_t column)
+static void place_negatives(const struct unfolding *job, const struct event *event,
+                            const uint64_t *costs)
 {
-    for (size_t i = 0; i < source->nodes->count; i++) {
-        uint64_t self = rows_values(source->nodes, layout->nodes[i].row)[column];
-        if (cost_value(&source->events->items[column], self) >= 0)
+    for (size_t i = 0; i < job->network->node_count; i++) {
+        if (cost_value(event, costs[i]) >= 0)
             continue;
         uint32_t gap = add_branch(job->tree, ROOT_FRAME, GAP);
-        uint32_t frame = add_branch(job->tree, gap, layout->functions[i]);
-        job->tree->items[frame].self = self;
+        uint32_t frame = add_branch(job->tree, gap, job->functions[i]);
+        job->tree->items[frame].self = costs[i];
     }
 }
 
@@ -126,16 +139,18 @@ static void grow_tree(void *context, size_t event)
 {
     const struct forest *forest = context;
     const struct stack_plan *plan = forest->plan;
-    uint32_t column = plan->events[event];
-    struct network network = network_of(forest->source, &forest->layout, column);
+    const struct stack_source *source = forest->source;
+    const struct event *kind = &source->events->items[plan->events[event]];
+    const uint64_t *costs =
+        forest->layout.costs + event * (source->nodes->count + source->calls->count);
+    struct network network = network_of(source, &forest->layout, kind, costs);
     branches tree = {0};
     struct unfolding job = {&tree, &network, forest->layout.functions, plan->budget};
     if (event)
         job.budget = MIN(job.budget, BUDGETS_FOR_OTHERS * job.budget / (plan->event_count - 1));
     parcels rest = unfold(&job);
     (plan->name_leaves ? place_in_functions : place_in_gaps)(&job, &rest);
-    if (forest->source->events->items[column].is_signed)
-        place_negatives(&job, forest->source, &forest->layout, column);
+    place_negatives(&job, kind, costs);
     forest->trees[event] = tree;
     vec_free(&rest);
     network_free(&network);
@@ -157,7 +172,7 @@ void stacks_build(struct frames *frames, const struct stack_source *source,
                   const struct stack_plan *plan)
 {
     autofree branches *trees = xcalloc(plan->event_count, sizeof *trees);
-    struct forest forest = {source, plan, lay_out(source), trees};
+    struct forest forest = {source, plan, lay_out(source, plan), trees};
     parallel_each(plan->event_count, grow_tree, &forest);
     frames_init(frames, plan->event_count);
     for (size_t event = 0; event < plan->event_count; event++) {
@@ -167,6 +182,7 @@ void stacks_build(struct frames *frames, const struct stack_source *source,
     free(forest.layout.nodes);
     free(forest.layout.calls);
     free(forest.layout.functions);
+    free(forest.layout.costs);
 }
 
 void stacks_of_graph(struct frames *frames, const struct graph *graph, const uint32_t *numbers,
