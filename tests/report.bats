@@ -255,3 +255,10 @@ END
     run -0 cgctl report "$WHOLE"
     refute_output --partial 'no symbol'
 }
+
+@test "a real run has plain Valgrind's costs, under its reasons" {
+    cgctl run -q --now --note=commit=abc "$PROGRAMS/recursive"
+    expect '["first","exit"]' '[.dumps[].reason]' --by=dump
+    expect "[$(inside fib),\"abc\"]" '[fn("fib").inclusive.Ir, .notes.commit]' @first
+    expect "$(inside ping)" 'fn("ping").inclusive.Ir' @exit
+}

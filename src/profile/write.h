@@ -8,10 +8,9 @@
 #include <stdio.h>
 
 struct write_options {
-    /* Lines such as "desc: Reason: phase2", whose "desc: " may be left out. A newline becomes a
-     * blank. When there are any, they replace the inputs' Trigger, Timerange and Reason lines.
-     * Other descriptions, such as those of the caches, are kept where all the inputs agree on them.
-     */
+    /* Each is written after "desc: ", such as "Reason: phase2". A newline becomes a blank.
+     * When there are any, they replace the inputs' Trigger, Timerange and Reason lines. Other
+     * descriptions, such as those of the caches, are kept where all the inputs agree on them. */
     const char *const *descriptions;
     size_t description_count;
     /* The `part:` number. With 0, or a NULL command, what the inputs agree on is written. */

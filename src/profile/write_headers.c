@@ -67,10 +67,8 @@ static void write_descriptions(const struct profile *profile, const struct write
     }
     if (profile->incomplete)
         write_header(stream, "desc", PARTIAL_DESCRIPTION);
-    for (size_t i = 0; i < options->description_count; i++) {
-        const char *text = options->descriptions[i], *rest = text_after(text, "desc: ");
-        write_header(stream, "desc", rest ? rest : text);
-    }
+    for (size_t i = 0; i < options->description_count; i++)
+        write_header(stream, "desc", options->descriptions[i]);
 }
 
 void write_headers(const struct profile *profile, const struct write_options *options, FILE *stream)
