@@ -68,7 +68,7 @@ static char *nearest_names(const struct graph *graph, const char *pattern)
 {
     autofree char *wanted = name_plain(pattern);
     autostrings strings names = {0};
-    unsigned distances[NEAREST_MAX + 1];
+    unsigned distances[NEAREST_MAX + 1] = {0};
     vec_each(node, &graph->nodes) {
         autofree char *plain = name_plain(node->name);
         if (name_is_unknown(plain) || strings_contain(&names, plain))

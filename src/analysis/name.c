@@ -54,7 +54,8 @@ struct extent {
 
 static struct extent find_extent(const char *name)
 {
-    struct extent extent = {0, strlen(name)};
+    const struct extent whole = {0, strlen(name)};
+    struct extent extent = whole;
     size_t depth = 0, word = 0;
     bool in_operator = false;
     for (const char *at = name; *at; at++) {
@@ -69,7 +70,7 @@ static struct extent find_extent(const char *name)
         } else if (strchr(")>]}", *at)) {
             depth -= depth > 0;
         } else if (!depth && text_after(at, "::")) {
-            extent = (struct extent){0, extent.end + strlen(name + extent.end)};
+            extent = whole;
         } else if (!depth && *at == ' ' && !in_operator) {
             word = (size_t)(at - name) + 1;
         }
