@@ -135,5 +135,22 @@ state_of() {
 
 # No vgdb holds the process.
 is_let_go() {
-    ! grep -lasE "^vgdb.--pid=$1[^0-9]" /proc/[0-9]*/cmdline >/dev/null
+    [[ -z $(vgdb_of "$1") ]]
+}
+
+# supervisor_of RUN: the process that keeps its plan locked.
+supervisor_of() {
+    local inode
+    inode=$(stat -c %i "$1/spool/shared/plan.json")
+    eventually grep -qE "WRITE +[0-9]+ [^ ]*:$inode " /proc/locks
+    sed -nE "s/^[0-9]+: FLOCK .* WRITE +([0-9]+) [^ ]*:$inode .*/\1/p" /proc/locks | head -1
+}
+
+# vgdb_of PID: the vgdb that is connected to it, if any.
+vgdb_of() {
+    grep -lasE "^vgdb.--pid=$1[^0-9]" /proc/[0-9]*/cmdline | cut -d/ -f3
+}
+
+parent_of() {
+    awk '/^PPid:/ { print $2 }' "/proc/$1/status"
 }
