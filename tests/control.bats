@@ -24,6 +24,7 @@ drive_through_phases() {
     order delta
     assert_equal "$(cgctl toggle "$pid")" off
     second=$(cgctl dump "$pid" --reason=two)
+    assert_phases "0 1 0" "$first"
     assert_phases "1 0 1" "$second"
     assert_summary_is_true "$first"
     assert_summary_is_true "$second"
@@ -32,7 +33,6 @@ drive_through_phases() {
 check_run() {
     launch -- "$1"
     drive_through_phases
-    assert_phases "0 1 0" "$first"
     cgctl kill "$pid"
     is_gone "$pid"
     assert_equal "$(reasons_of out)" "one two exit"
@@ -45,9 +45,6 @@ check_run() {
 check_foreign() {
     launch_plain --instr-atstart=no -- "$1"
     drive_through_phases
-    # Callgrind's own zero keeps the one instruction of each call through the PLT.
-    assert_equal "$(self_cost alpha "$first")" 0
-    assert_equal "$(self_cost beta "$first")" "$BETA"
     run -0 cgctl kill "$pid"
     assert_output "$PWD/callgrind.out.$pid"
     assert_summary_is_true "$output"

@@ -123,6 +123,17 @@ struct activity process_activity(pid_t pid)
     return activity;
 }
 
+/* With the command line of its maker, it would be killed by whoever means to kill that. */
+static void take_name(const char *name)
+{
+    autobuffer struct buffer command_line = {0};
+    prctl(PR_SET_NAME, name);
+    if (file_read("/proc/self/cmdline", &command_line) && command_line.length) {
+        memset(program_invocation_name, 0, command_line.length);
+        snprintf(program_invocation_name, command_line.length, "%s", name);
+    }
+}
+
 bool process_split(const char *name)
 {
     fflush(NULL);
@@ -130,7 +141,8 @@ bool process_split(const char *name)
     if (middle == 0) {
         if (fork() != 0)
             _exit(0);
-        prctl(PR_SET_NAME, name);
+        if (name)
+            take_name(name);
         return true;
     }
     if (middle > 0)

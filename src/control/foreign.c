@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "control/safety.h"
 #include "store/dump.h"
 #include "store/piece.h"
+
+#include <unistd.h>
 
 bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, struct error *error)
 {
@@ -25,6 +28,21 @@ bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, s
     }
     return json_array_size(files) ||
            fail(error, STATUS_FAILED, "process %d did not confirm its dump", link->identity.pid);
+}
+
+bool foreign_zero(struct link *link, struct error *error)
+{
+    if (target_option_is(&link->target, "--combine-dumps=", "yes") || !check_output(&link->target, error))
+        return session_monitor(&link->session, "zero", NULL, error);
+    autojson json_t *files = json_array();
+    bool dumped = foreign_dump(link, &(struct cause){.kind = CAUSE_ZERO, .reason = "discarded"}, files, error);
+    size_t index;
+    json_t *file;
+    json_array_foreach(files, index, file) {
+        autofree char *path = json_to_bytes(file);
+        unlink(path);
+    }
+    return dumped;
 }
 
 static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct error *error)

@@ -5,6 +5,8 @@
 
 /* Needs a stopped target. Appends the paths, as json_bytes. */
 bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, struct error *error);
+/* Needs a stopped target. Where it is safe, it discards a dump, which is exact. */
+bool foreign_zero(struct link *link, struct error *error);
 /* Checks that each file is whole, and rewrites one whose summary a stop has spoilt. */
 bool foreign_verify(const struct link *link, const json_t *files, uint64_t per,
                     struct error *error);

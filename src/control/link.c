@@ -87,7 +87,7 @@ bool link_attend(struct link *link, bool will_dump, nanos deadline, struct error
     enum {
         CONNECTIONS_TRIED = 50
     };
-    struct patience patience = {deadline, will_dump ? dump_hold(link) : 0};
+    struct patience patience = {deadline, dump_hold(link)};
     if (link->session.state != SESSION_CLOSED) {
         process_read(link->identity.pid, &link->target.process);
         if (link->target.process.state == 'T' && !check_reachable(&link->target, error))

@@ -95,7 +95,9 @@ static bool perform_zero(struct exchange *exchange, struct error *error)
     /* Callgrind's own zero keeps the cost of calls through the PLT. A dump keeps nothing. */
     if (exchange->link->target.spool)
         return link_cut(exchange->link, (struct cause){.kind = CAUSE_ZERO}, error);
-    return session_monitor(&exchange->link->session, "zero", NULL, error);
+    if (json_get_flag(exchange->request, "keep_numbering"))
+        return session_monitor(&exchange->link->session, "zero", NULL, error);
+    return foreign_zero(exchange->link, error);
 }
 
 static bool cut_as_requested(struct exchange *exchange, enum cause_kind kind, struct error *error)

@@ -3,7 +3,7 @@
  *   status   "stack"                       -> see status.h
  *   start, stop, toggle                    -> "instrumentation"
  *   pause, resume, toggle-collect          -> "collecting"
- *   zero
+ *   zero     "keep_numbering", to spend no number of a foreign process's dumps
  *   dump     "reason", "request"           -> "files"
  *   measure  "reason", "request", "per"    -> "was_on", "files" (the earlier counts, if foreign)
  *   close    the same, and "on"            -> "files"

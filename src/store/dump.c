@@ -98,8 +98,10 @@ bool dump_write_empty(const char *path, const char *like, const struct cause *la
 bool dump_write_sum(const char *path, const strings *pieces, const struct cause *label,
                     struct error *error)
 {
-    autostrings strings description = {0};
-    describe(label, &description);
+    autostrings strings lines = {0}, description = {0};
+    describe(label, &lines);
+    vec_each(line, &lines)
+        strings_add(&description, text_after(*line, "desc: "));
     /* A process that called exec goes by its latest command. */
     autopiece struct piece last = piece_read_loose(pieces->items[pieces->count - 1]);
     struct write_options options = {.descriptions = (const char *const *)description.items,

@@ -12,6 +12,8 @@
 
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
+static const int stopping[] = {SIGTSTP, SIGTTIN, SIGTTOU};
+
 /* Nothing in a signal tells whether it was sent to one process or to its group, and the child has
  * one of the second kind already. A bystander in the group can tell: it has got that too. */
 static void bear_witness(int fd)
@@ -47,6 +49,8 @@ bool child_fork(struct child *child, struct error *error)
     sigaddset(&watched, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaddset(&watched, passed_on[i]);
+    for (size_t i = 0; child->reports_stops && i < COUNT_OF(stopping); i++)
+        sigaddset(&watched, stopping[i]);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->original_sigchld);
     sigprocmask(SIG_BLOCK, &watched, &child->original_mask);
     child->signals = child->witness = -1;
@@ -70,9 +74,14 @@ bool child_fork(struct child *child, struct error *error)
 
 bool child_wait(struct child *child, int fd, nanos deadline)
 {
+    child->stop_signal = 0;
     for (;;) {
         for (struct signalfd_siginfo got; read(child->signals, &got, sizeof got) == sizeof got;) {
             int number = (int)got.ssi_signo;
+            if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) {
+                child->stop_signal = number;
+                return false;
+            }
             if (number != SIGCHLD &&
                 !(went_to_group(child, number) && getpgid(child->pid) == getpgrp()))
                 kill(child->pid, number);

@@ -12,6 +12,9 @@ struct child {
     pid_t pid;
     /* As from waitpid, once it has ended. */
     int status;
+    /* If set before the fork, child_wait also returns for a signal that stops a job. */
+    bool reports_stops;
+    int stop_signal;
     int signals, witness;
     sigset_t original_mask;
     struct sigaction original_sigchld;

@@ -10,6 +10,7 @@
 #include "store/spool.h"
 #include "supervisor/child.h"
 #include "supervisor/image.h"
+#include "supervisor/job.h"
 #include "supervisor/supervisor.h"
 
 #include <errno.h>
@@ -79,7 +80,7 @@ static bool abort_start(struct waiter *waiter, struct error *error)
 static bool start_program(const struct plan *plan, const char *directory, struct waiter *waiter,
                           struct error *error)
 {
-    *waiter = (struct waiter){.lock = -1, .supervisor = -1};
+    *waiter = (struct waiter){.lock = -1, .supervisor = -1, .child.reports_stops = true};
     autofree char *image = image_new_name();
     if (!prepare_spool(plan, directory, image, waiter, error))
         return abort_start(waiter, error);
@@ -114,9 +115,13 @@ static void record_exit(struct waiter *waiter)
 
 static void await_program(struct waiter *waiter)
 {
-    for (int started = 1; !child_wait(&waiter->child, waiter->supervisor, NEVER); started++) {
+    for (int started = 1; !child_wait(&waiter->child, waiter->supervisor, NEVER);) {
+        if (waiter->child.stop_signal) {
+            job_suspend(waiter->spool, waiter->child.stop_signal);
+            continue;
+        }
         close_indirect(&waiter->supervisor);
-        if (started < SUPERVISORS_MAX && spool_has(waiter->spool, SPOOL_LEDGER))
+        if (started++ < SUPERVISORS_MAX && spool_has(waiter->spool, SPOOL_LEDGER))
             waiter->supervisor = supervisor_start(waiter->spool);
     }
     record_exit(waiter);
@@ -221,7 +226,7 @@ bool launch_detached(const struct plan *plan, const char *directory, struct laun
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail_errno(error, STATUS_OWN_FAILURE, "cannot detach");
-    if (process_split("cgctl")) {
+    if (process_split(NULL)) {
         close(ends[0]);
         be_detached_waiter(plan, directory, ends[1]);
         _exit(0);

@@ -179,7 +179,7 @@ int supervisor_start(const char *spool)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
-    if (process_split("cgctl-supervise")) {
+    if (process_split("cgctl-supervisor")) {
         process_isolate(ends[1]);
         supervise(spool);
         _exit(0);

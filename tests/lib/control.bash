@@ -62,7 +62,7 @@ reasons_of() {
 }
 
 is_alive() {
-    [[ -e /proc/$1 ]] && ! grep -qs '^State:.Z' "/proc/$1/status"
+    grep -qs '^State:.[^Z]' "/proc/$1"/task/*/status
 }
 
 is_gone() {
@@ -124,7 +124,7 @@ launch_plain() {
 # order ORDER...: returns once the worker has carried them out.
 order() {
     local token=$PWD/done.$RANDOM$RANDOM
-    echo "$token $*" 1<>orders
+    echo "$token $*" 9<>orders >&9
     eventually test -e "$token"
 }
 

@@ -159,6 +159,8 @@ static void obey(char **order)
                                                                   : setuid((uid_t)atoi(*order)));
         else if (IS("ignore-term"))
             signal(SIGTERM, SIG_IGN);
+        else if (IS("end-main-thread"))
+            pthread_exit(NULL);
         else if (IS("touch"))
             touch(*++order);
         else if (IS("serve"))

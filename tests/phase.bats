@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# Counting one phase: breakpoints, Callgrind's triggers and timers.
+# Runs on each Valgrind.
+# shellcheck disable=SC2154,SC2016
+
+load lib/common
+load lib/control
+
+setup_file() {
+    build_worker
+    cd "$PROGRAMS" || return
+    c++ -g -O1 -DLIBRARY -shared -fPIC -o libsim.so "$TESTS/programs/solver.cpp"
+    build_program solver.cpp -pie -fPIE -Wl,-z,now -L. -lsim -Wl,-rpath,"$PROGRAMS" -ldl
+    valgrind -q --tool=callgrind --toggle-collect='sim::solve(int)' --callgrind-out-file=two.out ./solver 1
+    export SOLVER=$PROGRAMS/solver ONE_SOLVE=$(($(sed -n 's/^totals: //p' two.out) / 2))
+}
+setup() { enter_sandbox; }
+teardown() { end_started; }
+
+total_of() { cgctl report --json "$1" | jq .totals.Ir; }
+calls_of() { cgctl report --json "$1" | jq --arg name "$2" '[.functions[] | select(.name | startswith($name)).calls] | add'; }
+names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join(" ")'; }
+
+@test "a region in a C++ library equals --toggle-collect's count, whatever the set-up" {
+    for rounds in 1 3000000; do
+        cgctl run -q --region=sim::solve -o "out$rounds" "$SOLVER" "$rounds"
+        assert_equal "$(total_of "out$rounds@sim::solve")" "$ONE_SOLVE"
+        assert_equal "$(total_of "out$rounds")" "$ONE_SOLVE"
+    done
+    assert_equal "$(names_in out1)" "sim::relax(int) sim::solve(int)"
+}
+
+@test "a region is found behind a wrapper script, and in a forked child" {
+    printf '#!/bin/sh\n"$@"\nexit 5\n' >wrapper
+    chmod +x wrapper
+    run -5 cgctl run -q --region=solve -o out ./wrapper "$SOLVER" 1 fork
+    assert_equal "$(total_of out@solve) $(total_of out)" "$ONE_SOLVE $ONE_SOLVE"
+}
+
+@test "a region is found in a library that is loaded later" {
+    c++ -g -O1 -DLIBRARY -Dplugin_main=late_main -shared -fPIC -o late.so "$TESTS/programs/solver.cpp" \
+        -Wl,--defsym=plugin_main=late_main
+    cgctl run -q --region=late_main -o out "$SOLVER" 1 dlopen ./late.so
+    assert_equal "$(calls_of out sim::relax)" 1
+}
+
+@test "a region is found through a separate debug file" {
+    objcopy --only-keep-debug "$WORKER" worker.debug
+    objcopy --strip-all --add-gnu-debuglink=worker.debug "$WORKER" stripped
+    cgctl run -q --region=beta -o out ./stripped blocked alpha beta beta exit
+    assert_run "0 1 0" out@beta
+}
+
+@test "a region ends when that very call returns, under recursion and threads" {
+    cgctl run -q --region=descend -o deep "$SOLVER" 1 recurse
+    assert_equal "$(calls_of deep set_up)" 5
+    cgctl run -q --region=contested -o raced "$SOLVER" 1 threads
+    assert_equal "$(calls_of raced sim::relax)" 2
+    refute grep -q tear_down <(names_in raced)
+}
+
+@test "--from starts and --until dumps and stops, for the whole run" {
+    cgctl run -q --from=beta -o from "$WORKER" blocked alpha fork beta exit alpha spawn exit
+    assert_run "1 2 0" from
+    cgctl run -q --from=beta --until=delta -o both "$WORKER" blocked delta beta alpha delta alpha exit
+    assert_run "1 1 0" both@until-delta
+    assert_run "1 1 0" both
+    cgctl run -q --until=beta -o until "$WORKER" blocked alpha beta alpha exit
+    assert_run "1 0 0" until
+}
+
+@test "a function that is never reached is 125, with the nearest names" {
+    for option in from region only until; do
+        run -125 cgctl run "--$option=sim::slove" "$SOLVER" 1
+        assert_output --regexp 'never reached.*sim::solve'
+    done
+    run -125 cgctl run --region=delta -o out "$WORKER" blocked alpha exit
+    assert_output --partial "exists, but was not called"
+    run -125 cgctl wait out
+}
+
+@test "a waiting region takes commands, and survives the death of its agent" {
+    launch --region=beta -- blocked alpha
+    assert_equal "$(state_of "$pid" instrumentation)" false
+    kill -KILL "$(parent_of "$(vgdb_of "$pid")")"
+    order alpha beta alpha
+    assert_run "0 1 0" out@beta
+    eventually is_let_go "$pid"
+}
+
+@test "--only and Callgrind's triggers take names as people type them" {
+    cgctl run -q --only=sim::solve -o only "$SOLVER" 1
+    assert_equal "$(total_of only)" $((2 * ONE_SOLVE))
+    cgctl run -q --now --zero-before=alpha --dump-before=beta --dump-after=beta -o out \
+        "$WORKER" blocked delta alpha beta delta exit
+    assert_equal "$(reasons_of out)" "before-beta after-beta exit"
+    assert_run "1 0 0" out@before-beta
+    assert_run "0 1 0" out@after-beta
+    assert_run "0 0 1" out@exit
+}
+
+has_state() { [[ $(state_of "$pid" instrumentation) == "$1" ]]; }
+
+@test "--delay starts, --every dumps, and nothing is lost between the dumps" {
+    launch --delay=200ms --every=100ms -- blocked
+    eventually has_state true
+    order alpha
+    eventually compgen -G 'out/0003-every-*'
+    order beta
+    cgctl kill "$pid"
+    assert_run "1 1 0" out
+}
+
+@test "--for stops the counting" {
+    launch --for=300ms -- blocked
+    eventually has_state false
+    order alpha
+    cgctl kill "$pid"
+    assert_run "0 0 0" out
+    (($(total_of out) > 0))
+}
+
+@test "Redis shows exactly the requests of each phase" {
+    pid=$(cgctl run --detach -o out redis-server --port 0 --unixsocket "$PWD/socket" --save '' 3>&-)
+    started "$pid"
+    eventually redis-cli -s socket ping
+    cgctl measure "$pid" --reason=set --per=500 -- redis-benchmark -s socket -q -n 500 -c 1 -t set
+    cgctl measure "$pid" --reason=get --per=700 -- redis-benchmark -s socket -q -n 700 -c 1 -t get
+    cgctl kill "$pid"
+    count() { cgctl report --json "out@$1" | jq --arg name "$2" '[.functions[] | select(.name == $name).calls] | add // 0'; }
+    assert_equal "$(count set setCommand) $(count set getCommand)" "500 0"
+    assert_equal "$(count get setCommand) $(count get getCommand)" "0 700"
+}
