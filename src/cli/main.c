@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/text.h"
+#include "cli/compat/compat.h"
 #include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/message.h"
@@ -47,6 +48,8 @@ static int run_verb(const char *name, int count, char **words, struct error *err
 
 static int dispatch(int count, char **words, struct error *error)
 {
+    if (!image_is_launch(words) && compat_is_meant(words))
+        return compat_run(words, error);
     if (count < 2) {
         error_set(error, STATUS_BAD_INPUT, "which verb? 'cgctl --help' lists them");
         return error->status;

@@ -39,6 +39,12 @@ static void read_frame(struct reading *reading, json_t *thread, const char *key,
     }
 }
 
+static void add_words(json_t *array, const char *text)
+{
+    for (size_t length; (length = strcspn(text += strspn(text, " "), " ")); text += length)
+        json_array_append_new(array, json_stringn(text, length));
+}
+
 static void read_line(struct reading *reading, const char *key, const char *value)
 {
     const char *dash = strchr(key, '-');
@@ -47,12 +53,14 @@ static void read_line(struct reading *reading, const char *key, const char *valu
     json_t *thread = id ? thread_entry(member_array(reading->reply, "threads"), id) : NULL;
     if (text_equal(key, "events")) {
         reading->events = value;
+        add_words(member_array(reading->reply, "events"), value);
     } else if (text_after(key, "executed-") || text_after(key, "distinct-")) {
         json_object_set_new(member_object(reading->reply, "counters"), key,
                             json_integer(strtoll(value, NULL, 10)));
     } else if (thread && *rest == '-') {
         read_frame(reading, thread, key, value);
     } else if (thread && text_after(key, "events-")) {
+        json_array_append_new(member_array(reading->reply, "thread_ids"), json_integer(id));
         reading->sums_hold &=
             totals_add(member_object(thread, "totals"), reading->events, value) &&
             totals_add(member_object(reading->reply, "totals"), reading->events, value);
@@ -113,6 +121,21 @@ static void complete_stack(json_t *stack, const json_t *unwound)
         json_array_append(stack, json_array_get(unwound, from));
 }
 
+/* Both are in the order of their ids. */
+static void add_ended_threads(json_t *threads, const json_t *counted)
+{
+    size_t index, at = 0;
+    json_t *thread;
+    json_array_foreach(counted, index, thread) {
+        json_int_t id = json_get_integer(thread, "id");
+        while (at < json_array_size(threads) &&
+               json_get_integer(json_array_get(threads, at), "id") < id)
+            at++;
+        if (json_get_integer(json_array_get(threads, at), "id") != id)
+            json_array_insert(threads, at, thread);
+    }
+}
+
 static bool add_stacks(struct exchange *exchange, struct error *error)
 {
     autobuffer struct buffer output = {0};
@@ -128,6 +151,8 @@ static bool add_stacks(struct exchange *exchange, struct error *error)
             json_object_update(thread, counted);
         }
     }
+    if (json_get_flag(exchange->request, "ended"))
+        add_ended_threads(live, json_object_get(exchange->reply, "threads"));
     json_object_set_new(exchange->reply, "threads", live);
     return true;
 }
