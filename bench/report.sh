@@ -9,7 +9,7 @@ against_peer() {
     /usr/bin/time -o peer.txt -f '%e %M' callgrind_annotate --auto=no "$profile" >/dev/null
     read -r seconds kib <peer.txt
     peer_mib=$((kib / 1024))
-    row "report on $(($(stat -c %s "$profile") / 1000000)) MB, against callgrind_annotate" \
+    row "report on $(($(stat -Lc %s "$profile") / 1000000)) MB, against callgrind_annotate" \
         "$(median_ms 10 "cgctl report $profile" --warmup 1)" "$(jq -n "$seconds * 1000")" ms faster "$2"
 }
 
@@ -18,7 +18,7 @@ large=$(large_profile)
 
 against_peer "$medium" 80
 row "  its peak memory, against the file's size" "$(peak_mib cgctl report "$medium")" \
-    $(($(stat -c %s "$medium") / 1048576)) MiB at-most 1
+    $(($(stat -Lc %s "$medium") / 1048576)) MiB at-most 1
 against_peer "$large" 150
 row "  its peak memory, against callgrind_annotate's" "$(peak_mib cgctl report "$large")" \
     "$peer_mib" MiB at-most 0.25
