@@ -92,11 +92,11 @@ names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join
     cgctl run -q --only=sim::solve -o only "$SOLVER" 1
     assert_equal "$(total_of only)" $((2 * ONE_SOLVE))
     cgctl run -q --now --zero-before=alpha --dump-before=beta --dump-after=beta -o out \
-        "$WORKER" blocked delta alpha beta delta exit
+        "$WORKER" blocked delta alpha beta alpha exit
     assert_equal "$(reasons_of out)" "before-beta after-beta exit"
     assert_run "1 0 0" out@before-beta
     assert_run "0 1 0" out@after-beta
-    assert_run "0 0 1" out@exit
+    assert_run "1 0 0" out@exit
 }
 
 has_state() { [[ $(state_of "$pid" instrumentation) == "$1" ]]; }

@@ -46,8 +46,8 @@ struct activity {
 };
 struct activity process_activity(pid_t pid);
 
-/* Like fork, but the new process is no child of the caller, and gets a name for ps(1) unless that is NULL.
- * True in the new process, which must end with _exit. */
+/* Like fork, but the new process is no child of the caller, and gets a name for ps(1) unless that
+ * is NULL. True in the new process, which must end with _exit. */
 bool process_split(const char *name);
 /* Leaves the caller's session, working directory, signal settings and descriptors but `keep`
  * (or -1), so that nothing that ends or waits for the caller involves this process. */

@@ -112,7 +112,8 @@ static void serve(struct agent *agent)
     }
     bool is_lone = !agent->link.target.spool && !agent->served++;
     agent->release_at = deadline_in(is_lone ? LINGER_AFTER_LONE_COMMAND : LINGER);
-    agent->end_at = deadline_in(LINGER);
+    /* The next client may have rights that this agent lacks, such as to use ptrace. */
+    agent->end_at = json_object_get(reply, "error") ? 0 : deadline_in(LINGER);
 }
 
 static void hear_target(struct agent *agent)

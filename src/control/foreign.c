@@ -32,10 +32,12 @@ bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, s
 
 bool foreign_zero(struct link *link, struct error *error)
 {
-    if (target_option_is(&link->target, "--combine-dumps=", "yes") || !check_output(&link->target, error))
+    if (target_option_is(&link->target, "--combine-dumps=", "yes") ||
+        !check_output(&link->target, error))
         return session_monitor(&link->session, "zero", NULL, error);
     autojson json_t *files = json_array();
-    bool dumped = foreign_dump(link, &(struct cause){.kind = CAUSE_ZERO, .reason = "discarded"}, files, error);
+    bool dumped = foreign_dump(link, &(struct cause){.kind = CAUSE_ZERO, .reason = "discarded"},
+                               files, error);
     size_t index;
     json_t *file;
     json_array_foreach(files, index, file) {

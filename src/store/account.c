@@ -141,7 +141,8 @@ static void close_window(struct account *account, const char *last, bool even_if
     if (!window)
         return;
     autofree char *reason = json_to_bytes(json_object_get(window, "reason"));
-    struct cause label = {CAUSE_CLOSE, reason, (uint64_t)json_get_integer(window, "request"),
+    struct cause label = {is_measuring(account) ? CAUSE_MEASURE : CAUSE_REGION, reason,
+                          (uint64_t)json_get_integer(window, "request"),
                           (uint64_t)json_get_integer(window, "per")};
     issue(account, &label, last, even_if_empty);
     json_object_set(account->process, "pending", member_array(account->process, "earlier"));

@@ -95,6 +95,22 @@ bool dump_write_empty(const char *path, const char *like, const struct cause *la
     return output_commit(&output, error);
 }
 
+/* When a region's function returns, Callgrind makes up a call from a function that never ran. */
+static void drop_outside_callers(struct profile *profile)
+{
+    struct rows kept = ROWS(struct transfer, profile->sites.width);
+    for (size_t row = 0; row < profile->sites.count; row++) {
+        const struct transfer *site = rows_key(&profile->sites, row);
+        if (!rows_values(&profile->functions, site->from.function)[0])
+            continue;
+        uint32_t copy = rows_put(&kept, site);
+        memcpy(rows_values(&kept, copy), rows_values(&profile->sites, row),
+               kept.width * sizeof(uint64_t));
+    }
+    rows_free(&profile->sites);
+    profile->sites = kept;
+}
+
 bool dump_write_sum(const char *path, const strings *pieces, const struct cause *label,
                     struct error *error)
 {
@@ -107,9 +123,16 @@ bool dump_write_sum(const char *path, const strings *pieces, const struct cause 
     struct write_options options = {.descriptions = (const char *const *)description.items,
                                     .description_count = description.count,
                                     .command = last.command};
-    autooutput struct output output = {0};
-    return output_open(&output, path, error) &&
-           profile_combine((const char *const *)pieces->items, pieces->count, &options,
-                           output.stream, NULL, error) &&
-           output_commit(&output, error);
+    autofree struct profile_file *files = xcalloc(pieces->count, sizeof *files);
+    for (size_t i = 0; i < pieces->count; i++)
+        files[i].path = pieces->items[i];
+    autoprofile struct profile profile = profile_new(DETAIL_ALL, true);
+    struct output output;
+    if (!profile_read(&profile, files, pieces->count, NULL, error) ||
+        !output_open(&output, path, error))
+        return false;
+    if (label->kind == CAUSE_REGION)
+        drop_outside_callers(&profile);
+    profile_write(&profile, &options, output.stream);
+    return output_commit(&output, error);
 }

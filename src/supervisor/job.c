@@ -24,7 +24,8 @@ static void signal_job(const targets *members, int cause, int number)
             continue;
         /* vgdb would take the stop for the end of its wake, and corrupt the process. */
         for (nanos deadline = deadline_in(SECONDS(5));
-             number == SIGSTOP && process_status_number(member->view, "TracerPid", 0) > 0 && !deadline_passed(deadline);)
+             number == SIGSTOP && process_status_number(member->view, "TracerPid", 0) > 0 &&
+             !deadline_passed(deadline);)
             clock_sleep(MILLISECONDS(1));
         autoclose int process = process_open(member->process.identity);
         process_signal(process, number);

@@ -78,8 +78,7 @@ static char *programs_left_alone(void)
         "fusermount3", "ping", "passwd",    "chsh",   "newgrp", "newuidmap", "newgidmap",
         "crontab",     "at",   "ssh-agent", "bwrap",  "locate"};
     struct buffer option = {0};
-    buffer_add_text(
-        &option, "--trace-children-skip=*/valgrind,*/vgdb,*/callgrind_control,*/cgctl,*/cgctl-*");
+    buffer_add_text(&option, "--trace-children-skip=*/valgrind,*/vgdb,*/callgrind_control,*/cgctl");
     for (size_t i = 0; i < COUNT_OF(privileged); i++) {
         autofree char *path = path_join("/usr/bin", privileged[i]);
         struct stat facts;

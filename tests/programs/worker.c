@@ -1,10 +1,10 @@
 /* A target that does exactly what a test tells it to, through files in its working directory.
  *
- *   worker blocked|busy|timer|threads [ORDER...]
+ *   worker blocked|busy|timer|threads|forks [ORDER...]
  *
  * It carries out the ORDERs, creates "ready.PID", and then serves the FIFO "orders". A line
  * "TOKEN ORDER..." is answered by creating the file TOKEN. Between orders it blocks in a system
- * call, spins, blocks under a timer of 1 ms, or blocks while two other threads spin. */
+ * call, spins, blocks under a timer of 1 ms, blocks while two other threads spin, or forks. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
@@ -42,8 +42,10 @@ static void touch(const char *name)
 
 static void *spin(void *unused)
 {
+    /* Valgrind's lock is unfair, so a thread that never yields can starve the others. */
     for (;;)
-        sink++;
+        if (++sink % 20000 == 0)
+            sched_yield();
     return unused;
 }
 
@@ -108,8 +110,6 @@ static void shell_beta(int through_pipe)
     sink += (unsigned long)(through_pipe ? pclose(popen(command, "r")) : system(command));
 }
 
-static void serve(int busy);
-
 static void obey(char **order)
 {
 #define IS(text) (strcmp(*order, text) == 0)
@@ -163,22 +163,22 @@ static void obey(char **order)
             pthread_exit(NULL);
         else if (IS("touch"))
             touch(*++order);
-        else if (IS("serve"))
-            serve(0);
         else if (IS("sleep"))
             for (;;)
                 pause();
     }
 }
 
-static void serve(int busy)
+__attribute__((noinline)) static void serve(int busy, int forks)
 {
     int orders = open("orders", O_RDWR | O_CLOEXEC);
     char line[4096];
     snprintf(line, sizeof line, "ready.%d", getpid());
     touch(line);
     for (;;) {
-        if (poll(&(struct pollfd){orders, POLLIN, 0}, 1, busy ? 0 : -1) <= 0) {
+        if (poll(&(struct pollfd){orders, POLLIN, 0}, 1, busy ? 0 : forks ? 100 : -1) <= 0) {
+            if (forks)
+                obey((char *[]){"fork", "exit", NULL});
             for (int i = 0; busy && i < 20000; i++)
                 sink++;
             continue;
@@ -208,5 +208,5 @@ int main(int count, char **words)
          strcmp(words[1], "threads") == 0 && next < thread + 2;)
         pthread_create(next++, NULL, spin, NULL);
     obey(words + 2);
-    serve(strcmp(words[1], "busy") == 0);
+    serve(strcmp(words[1], "busy") == 0, strcmp(words[1], "forks") == 0);
 }
