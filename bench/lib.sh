@@ -8,13 +8,19 @@ CGCTL_BUILD=${CGCTL_BUILD:-$ROOT/build}
 PATH=$CGCTL_BUILD:$PATH
 CACHE=$CGCTL_BUILD/bench-cache
 WORK=$(mktemp -d)
-export TMPDIR=$WORK
+export TMPDIR=$WORK CGCTL_VGDB_PREFIX=$WORK/vgdb-pipe XDG_CACHE_HOME=$WORK/cache
 mkdir -p "$CACHE"
 cd "$WORK"
 
+# shellcheck source=tests/lib/processes.bash
+source "$ROOT/tests/lib/processes.bash"
+
 started=()
 clean_up() {
-    ((${#started[@]} == 0)) || kill -KILL "${started[@]}" 2>/dev/null || true
+    local pid
+    for pid in "${started[@]}" $(cgctl list --json | jq '.processes[].pid'); do
+        ! is_own "$pid" || kill -KILL "$pid" 2>/dev/null || true
+    done
     rm -rf "$WORK"
 }
 trap clean_up EXIT

@@ -20,10 +20,6 @@ assert_unharmed() {
     assert_phases "0 0 1" "$(cgctl dump "$pid")"
 }
 
-agent_of() {
-    parent_of "$(vgdb_of "$1")"
-}
-
 kill_at_each_millisecond() {
     launch --now -- "$1"
     for ms in $(seq 1 25); do
@@ -48,7 +44,7 @@ kill_at_each_millisecond() {
     for ms in 0 1 2 3 4 6 8 12; do
         order alpha
         cgctl status "$pid" >/dev/null
-        agent=$(agent_of "$pid" 2>/dev/null) || continue
+        agent=$(agent_of "$pid") || continue
         cgctl dump "$pid" >/dev/null 2>&1 3>&- &
         sleep "$(printf 0.%03d "$ms")"
         kill -KILL "$agent"
@@ -62,8 +58,8 @@ kill_at_each_millisecond() {
 
 @test "with all of cgctl killed the program goes on, and gather finishes the run" {
     launch --now -- blocked alpha dump-as early
-    supervisor=$(supervisor_of out)
-    kill -KILL "$(parent_of "$pid")" "$supervisor"
+    supervisor=$(eventually supervisor_of out)
+    kill -KILL "$(waiter_of "$pid")" "$supervisor"
     order beta fork delta exit
     assert_phases "0 1 0" "$(cgctl dump "$pid" --reason=late)"
     echo "token alpha exec dump-as after-exec beta exit" 9<>orders >&9
@@ -81,10 +77,10 @@ kill_at_each_millisecond() {
 
 @test "a supervisor that is killed is replaced" {
     launch --now -- blocked alpha
-    first=$(supervisor_of out)
+    first=$(eventually supervisor_of out)
     kill -KILL "$first"
     eventually is_gone "$first"
-    (($(supervisor_of out) != first))
+    (($(eventually supervisor_of out) != first))
     echo "token exit" 9<>orders >&9
     eventually test ! -L out/spool
     assert_run "1 0 0" out

@@ -1,6 +1,9 @@
 # For tests that drive tests/programs/worker.c. Load it after common.bash.
 # shellcheck shell=bash
 
+# shellcheck source=processes.bash
+source "$TESTS/lib/processes.bash"
+
 # Call it from setup_file. Plain valgrind says what one call of each phase costs.
 build_worker() {
     build_program worker.c -Wl,-z,now
@@ -77,8 +80,11 @@ started() {
 # For teardown: ends what the test started, and the Callgrind processes in its private view.
 end_started() {
     local pid
-    # shellcheck disable=SC2046
-    for pid in $(cat "$BATS_TEST_TMPDIR/started" 2>/dev/null) $(cgctl list --json | jq '.processes[].pid'); do
+    touch "$BATS_TEST_TMPDIR/started"
+    while read -r pid; do
+        ! is_own "$pid" || kill -KILL "$pid" 2>/dev/null || true
+    done <"$BATS_TEST_TMPDIR/started"
+    for pid in $(cgctl list --json | jq '.processes[].pid'); do
         kill -KILL "$pid" 2>/dev/null || true
     done
     eventually has_no_supervisor
@@ -136,21 +142,4 @@ state_of() {
 # No vgdb holds the process.
 is_let_go() {
     [[ -z $(vgdb_of "$1") ]]
-}
-
-# supervisor_of RUN: the process that keeps its plan locked.
-supervisor_of() {
-    local inode
-    inode=$(stat -c %i "$1/spool/shared/plan.json")
-    eventually grep -qE "WRITE +[0-9]+ [^ ]*:$inode " /proc/locks
-    sed -nE "s/^[0-9]+: FLOCK .* WRITE +([0-9]+) [^ ]*:$inode .*/\1/p" /proc/locks | head -1
-}
-
-# vgdb_of PID: the vgdb that is connected to it, if any.
-vgdb_of() {
-    grep -lasE "^vgdb.--pid=$1[^0-9]" /proc/[0-9]*/cmdline | cut -d/ -f3
-}
-
-parent_of() {
-    awk '/^PPid:/ { print $2 }' "/proc/$1/status"
 }
