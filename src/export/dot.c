@@ -2,6 +2,7 @@
 #include "analysis/name.h"
 #include "base/terminal.h"
 #include "base/text.h"
+#include "export/emit.h"
 #include "export/format.h"
 
 #include <sys/param.h>
@@ -130,10 +131,14 @@ static void write_label(FILE *stream, const char *printable)
     for (const char *at = printable; *at; at++) {
         if (*at == '"' || *at == '\\')
             putc('\\', stream);
-        if (*at == '&')
+        if (starts_with_noncharacter(at)) {
+            fputs("\uFFFD", stream);
+            at += 2;
+        } else if (*at == '&') {
             fputs("&amp;", stream);
-        else
+        } else {
             putc(*at, stream);
+        }
     }
 }
 

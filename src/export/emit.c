@@ -33,8 +33,7 @@ void emit_xml_text(FILE *stream, const char *text)
 {
     autofree char *printable = text_printable(text);
     for (const char *at = printable; *at; at++) {
-        /* XML has no way to write U+FFFE and U+FFFF. */
-        if (text_after(at, "\xef\xbf\xbe") || text_after(at, "\xef\xbf\xbf")) {
+        if (starts_with_noncharacter(at)) {
             fputs_unlocked("&#xfffd;", stream);
             at += 2;
         } else if (strchr("<>&\"", *at)) {

@@ -2,6 +2,7 @@
  * the calling thread's alone. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -11,6 +12,12 @@ void emit_number(FILE *stream, uint64_t number);
 void emit_json_text(FILE *stream, const char *text);
 /* Any bytes as character data or a quoted attribute of XML. */
 void emit_xml_text(FILE *stream, const char *text);
+
+/* U+FFFE and U+FFFF, of three bytes each, which XML has no way to write. */
+static inline bool starts_with_noncharacter(const char *text)
+{
+    return text[0] == '\xef' && text[1] == '\xbf' && (text[2] == '\xbe' || text[2] == '\xbf');
+}
 
 static inline void emit_comma(FILE *stream, size_t index)
 {

@@ -35,7 +35,7 @@ static bool write_folded(const struct subject *subject, FILE *stream, strings *r
     return true;
 }
 
-/* Each whole line ends in a count, and some line has a stack unless there is only one. */
+/* Each whole line ends in a count. */
 static bool is_folded(const struct buffer *start)
 {
     size_t lines = 0;
@@ -47,7 +47,7 @@ static bool is_folded(const struct buffer *start)
             return false;
         lines++;
     }
-    return lines == 1 || (lines && strchr(start->data, ';'));
+    return lines || strchr(start->data, ';');
 }
 
 const struct export_format folded_format = {

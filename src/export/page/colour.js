@@ -1,8 +1,9 @@
 // A frame's colour tells its object or, in a comparison, its change.
 import { baseName, fullName, minus, page } from "./data.js";
 import { element } from "./dom.js";
-import { costsOf } from "./model.js";
+import { costsOf, sumFunctions } from "./model.js";
 
+/** @import { Scope } from "./data.js" */
 /** @import { Model } from "./model.js" */
 
 /**
@@ -34,14 +35,17 @@ function scatter(name) {
 }
 
 /**
- * @param {Model} model
+ * It goes by the whole run's first event, so that an object keeps its colour in all others.
+ * @param {Scope} whole
  * @returns {Palette}
  */
-export function objectPalette(model) {
+export function objectPalette(whole) {
   const costs = page.objects.map(() => 0);
-  for (const [id, { self }] of model.now.functions) costs[page.functions[id][3]] += Number(self);
+  for (const [id, { self }] of sumFunctions([whole.view], 0)) {
+    costs[page.functions[id][3]] += Number(self);
+  }
   const ranked = [...costs.keys()]
-    .filter((object) => costs[object] * 500 > Number(model.now.total))
+    .filter((object) => costs[object] * 2000 > Number(whole.totals[0]))
     .sort((a, b) => costs[b] - costs[a])
     .slice(0, HUES.length);
   return {

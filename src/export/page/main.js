@@ -64,9 +64,8 @@ function selectedFunction() {
 function render() {
   if (changed("model", state.pick, state.event)) {
     scene.model = buildModel(pickedScopes(state.pick), currentEvent());
-    // An object keeps its colour from one dump or event to the next.
-    if (comparing) scene.palette = changePalette(scene.model);
-    else scene.palette ??= objectPalette(scene.model);
+    if (page.whole) scene.palette ??= objectPalette(page.whole);
+    else scene.palette = changePalette(scene.model);
     renderHeading(scene.model);
     renderStrip(currentEvent());
   }

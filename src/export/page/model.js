@@ -45,7 +45,7 @@ export function costsOf(slice, id) {
  * @param {number[]} views
  * @param {number} event
  */
-function sumFunctions(views, event) {
+export function sumFunctions(views, event) {
   /** @type {Map<number, Costs>} */
   const functions = new Map();
   eachRow(views, "functions", event, (cells, at, inclusive) => {

@@ -1,0 +1,41 @@
+# Shared by the tests of export.
+# shellcheck shell=bash
+
+NODE_MODULES=$ROOT/node_modules
+MARKUP='</script><img src=x onerror=alert(1)>'
+
+needs_node_modules() {
+    [[ -d $NODE_MODULES/playwright-core ]] || skip "needs 'npm ci'"
+}
+
+# profile_stages FILE [VALGRIND-OPTION...]: the dumps are FILE.1, FILE.2 and FILE.
+profile_stages() {
+    local file=$1
+    shift
+    TMPDIR=$BATS_FILE_TMPDIR valgrind -q --tool=callgrind --callgrind-out-file="$file" "$@" \
+        "$PROGRAMS/stages"
+}
+
+# stated_total COLUMN FILE...: the sum of what Callgrind itself wrote, from 1.
+stated_total() {
+    local column=$1
+    shift
+    awk -v column="$column" '/^totals:/ { sum += $(column + 1) } END { printf "%.0f\n", sum }' "$@"
+}
+
+# A profile whose names try to be markup, formulas and separators. Its total is 2,800.
+write_awkward_profile() {
+    local name cost=0
+    printf 'events: Ir\ncmd: %s\ndesc: Trigger: dump %s\nob=%s\nfl=%s\n' \
+        "$MARKUP" "$MARKUP" "$MARKUP" "$MARKUP"
+    for name in "$MARKUP" '=SUM(A1)' 'say "hi", \N &lt; ]]>' 'f([u8; 4])' $'caf\xe9 \xef\xbf\xbf' \
+        $'bell\a\e[31m' '<!--<script>'; do
+        cost=$((cost + 100))
+        printf 'fn=main\ncfn=%s\ncalls=1 1\n1 %d\nfn=%s\n1 %d\n' "$name" "$cost" "$name" "$cost"
+    done
+}
+
+# The ways to look at a file with Chromium are in tests/page.
+in_browser() {
+    node "$TESTS/page/scenarios.js" "$@"
+}
