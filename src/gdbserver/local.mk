@@ -4,3 +4,8 @@ libcore_a_SOURCES += \
 	src/gdbserver/packet.c src/gdbserver/packet.h \
 	src/gdbserver/relay.c src/gdbserver/relay.h \
 	src/gdbserver/session.c src/gdbserver/session.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/packet_test
+tests_unit_packet_test_LDADD = $(UNIT_LIBS)
+endif
