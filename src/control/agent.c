@@ -75,6 +75,8 @@ static bool carry_out(struct agent *agent, int client, struct exchange *exchange
     if (!operation)
         return fail(error, STATUS_FAILED,
                     "the agent of process %d is from another cgctl; try again", link->identity.pid);
+    if (!operation->perform)
+        return operation->conclude(exchange, error);
     /* A client that has given up must not have its request carried out later. */
     bool done = attend(agent, operation, json_get_integer(exchange->request, "deadline"), error) &&
                 operation_admit(operation, link, error) &&
@@ -110,8 +112,10 @@ static void serve(struct agent *agent)
         agent->keeper = client;
         client = -1;
     }
-    bool is_lone = !agent->link.target.spool && !agent->served++;
-    agent->release_at = deadline_in(is_lone ? LINGER_AFTER_LONE_COMMAND : LINGER);
+    if (!json_get_flag(request, "passive")) {
+        bool is_lone = !agent->link.target.spool && !agent->served++;
+        agent->release_at = deadline_in(is_lone ? LINGER_AFTER_LONE_COMMAND : LINGER);
+    }
     /* The next client may have rights that this agent lacks, such as to use ptrace. */
     agent->end_at = json_object_get(reply, "error") ? 0 : deadline_in(LINGER);
 }

@@ -9,7 +9,8 @@
 
 /* A client sends a request as one line, with "deadline" on the monotonic clock. The agent sends
  * this byte before it changes anything, then the reply, and closes. A reply to a failed request
- * holds "error" and "status". With "keep", the socket stays open while breakpoints are set. */
+ * holds "error" and "status". With "keep", the socket stays open while breakpoints are set.
+ * A "passive" request does not prolong the connection to the target. */
 #define AGENT_BEGINS '!'
 
 /* A socket to the target's agent, which is started if there is none; or -1. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "control/target.h"
+#include "control/probe.h"
 #include "gdbserver/session.h"
 #include "store/cause.h"
 
@@ -13,6 +13,7 @@ struct link {
     struct endpoint endpoint;
     struct session session;
     unsigned connections;
+    struct probe probe;
 };
 
 /* Connects if need be, and stops the target. With `will_dump`, it checks that a dump is safe.

@@ -6,8 +6,10 @@ libcore_a_SOURCES += \
 	src/control/foreign.c src/control/foreign.h \
 	src/control/link.c src/control/link.h \
 	src/control/measurement.c src/control/measurement.h \
+	src/control/probe.c src/control/probe.h \
 	src/control/request.c src/control/request.h \
 	src/control/safety.c src/control/safety.h \
+	src/control/sample.c src/control/sample.h \
 	src/control/selection.c src/control/selection.h \
 	src/control/status.c src/control/status.h \
 	src/control/target.c src/control/target.h \

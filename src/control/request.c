@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "control/foreign.h"
+#include "control/sample.h"
 #include "control/status.h"
 #include "store/collect.h"
 #include "store/ledger.h"
@@ -212,6 +213,8 @@ static const struct operation operations[] = {
     {"measure", true, true, true, perform_measure, confirm_measure},
     {"close", true, true, false, perform_close, deliver_dump},
     {"watch", false, false, false, perform_nothing, NULL},
+    {"sample", false, false, false, NULL, sample_take},
+    {"census", true, false, false, census_perform, census_conclude},
 };
 
 const struct operation *operation_find(const char *name)

@@ -8,6 +8,7 @@
  *   measure  "reason", "request", "per"    -> "was_on", "files" (the earlier counts, if foreign)
  *   close    the same, and "on"            -> "files"
  *   watch    sets the run's breakpoints
+ *   sample, census                         -> see sample.h
  *
  * Reasons and paths are json_bytes. */
 #pragma once
@@ -26,7 +27,8 @@ struct operation {
     bool dumps_in_run, dumps_if_foreign;
     /* Refused while a measurement is open, which it would spoil. */
     bool disturbs;
-    /* While the target is stopped; and, if set, once it runs again. */
+    /* While the target is stopped; and, if set, once it runs again. Without `perform` the target is
+     * left running. */
     bool (*perform)(struct exchange *exchange, struct error *error);
     bool (*conclude)(struct exchange *exchange, struct error *error);
 };
