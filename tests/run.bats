@@ -151,7 +151,7 @@ signal_once() {
 
 @test "an idle supervisor never wakes" {
     launch -- blocked
-    supervisor=$(supervisor_of out)
+    supervisor=$(eventually supervisor_of out)
     wakes() { grep voluntary_ctxt_switches "/proc/$supervisor/status"; }
     is_still() {
         local before

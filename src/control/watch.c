@@ -147,8 +147,15 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
     struct cause cause = {.kind = CAUSE_START};
     if (watch->is_region)
         cause = (struct cause){CAUSE_REGION, watch->breakpoints.functions[ROLE_START], number, 0};
-    /* After an interrupt the block may not have begun, and a jump would then corrupt Valgrind.
-     * The entry point of a program has no return address, only the count of its arguments. */
+    /* After an interrupt the block may not have begun, and a jump would then corrupt Valgrind. */
+    if (!was_on && link->session.interrupted) {
+        autofree char *note =
+            xformat(JOURNAL_CAVEAT, link->identity.pid,
+                    "counting began just as another command arrived, so the function's first "
+                    "instructions may be missing, and its own cost may be filed under a neighbour");
+        link_journal(link, note);
+    }
+    /* The entry point of a program has no return address, only the count of its arguments. */
     if (was_on || link->session.interrupted || return_address < 0x10000)
         return link_switch(link, true, error) && link_cut(link, cause, error);
     return enter_afresh(link, return_address, watch->is_region, &cause, error);

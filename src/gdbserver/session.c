@@ -169,8 +169,12 @@ bool session_open(struct session *session, const char *vgdb, const struct endpoi
 
 bool session_stop(struct session *session, struct patience patience, struct error *error)
 {
+    /* A stop that comes after an interrupt cannot be told from one at a breakpoint. */
+    session_notice(session);
     if (session->state == SESSION_STOPPED)
         return true;
+    if (session->state == SESSION_CLOSED)
+        return fail(error, STATUS_FAILED, "lost the connection to the process");
     send_bytes(session, "\003", NULL);
     if (await_attention(session, patience, error))
         return true;

@@ -1,7 +1,8 @@
 cgctl_SOURCES += \
 	src/cli/control/dump.c \
-	src/cli/control/end.c \
+	src/cli/control/epilogue.c src/cli/control/epilogue.h \
 	src/cli/control/gather.c \
+	src/cli/control/kill.c \
 	src/cli/control/list.c \
 	src/cli/control/measure.c \
 	src/cli/control/outcome.c src/cli/control/outcome.h \
@@ -10,4 +11,7 @@ cgctl_SOURCES += \
 	src/cli/control/status.c \
 	src/cli/control/switch.c \
 	src/cli/control/targets.c src/cli/control/targets.h \
+	src/cli/control/wait.c \
 	src/cli/control/zero.c
+
+dist_man_MANS += man/cgctl.1 man/cgctl-run.1 man/cgctl-dump.1 man/cgctl-gather.1 man/cgctl-formats.5

@@ -1,0 +1,71 @@
+#include "cli/control/epilogue.h"
+
+#include "base/text.h"
+#include "cli/control/outcome.h"
+#include "cli/control/targets.h"
+#include "cli/message.h"
+#include "store/ledger.h"
+
+static json_t *describe_run(const struct run *run)
+{
+    json_t *entry = json_pack("{s:o, s:b, s:O?}", "run", json_text(run->directory), "complete",
+                              !run->problems.count, "exit", json_object_get(run->manifest, "exit"));
+    vec_each(dump, &run->dumps)
+        json_array_append_new(member_array(entry, "dumps"),
+                              json_pack("{s:i, s:s, s:o}", "pid", dump->pid, "reason", dump->reason,
+                                        "file", json_text(dump->path)));
+    return entry;
+}
+
+static void judge_run(const char *directory, json_t *document, struct epilogue *epilogue,
+                      struct error *error)
+{
+    autorun struct run run = {0};
+    struct error failure;
+    bool loaded = run_load(directory, &run, &failure);
+    if (loaded) {
+        json_array_append_new(member_array(document, "runs"), describe_run(&run));
+        epilogue->wait_status =
+            epilogue->wait_status ? epilogue->wait_status : run_wait_status(&run);
+    }
+    if (epilogue->sound && !(loaded && check_outcome(&run, &failure))) {
+        epilogue->sound = false;
+        *error = failure;
+    }
+}
+
+static bool lies_in(const char *path, const strings *directories)
+{
+    vec_each(directory, directories) {
+        autofree char *real = realpath(*directory, NULL);
+        const char *rest = real ? text_after(path, real) : NULL;
+        if (rest && (!*rest || *rest == '/'))
+            return true;
+    }
+    return false;
+}
+
+struct epilogue epilogue_tell(const struct arguments *arguments, const struct selection *selection,
+                              const struct ending *ending, struct error *error)
+{
+    json_t *document = document_new();
+    struct epilogue epilogue = {.sound = true};
+    json_t *processes = member_array(document, "processes");
+    vec_each(pid, &ending->pids)
+        json_array_append_new(processes, json_pack("{s:i}", "pid", *pid));
+    json_object_set_new(document, "files", json_texts(ending->files.items, ending->files.count));
+    member_array(document, "runs");
+    vec_each(directory, &selection->directories)
+        judge_run(*directory, document, &epilogue, error);
+    vec_each(directory, &ending->runs)
+        if (!lies_in(*directory, &selection->directories))
+            judge_run(*directory, document, &epilogue, error);
+    if (option_given(arguments, "json")) {
+        document_print(document);
+        return epilogue;
+    }
+    json_decref(document);
+    vec_each(file, &ending->files)
+        print_path(*file);
+    return epilogue;
+}

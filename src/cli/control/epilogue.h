@@ -1,0 +1,15 @@
+/* What `wait` and `kill` print, and conclude, once their targets have ended. */
+#pragma once
+
+#include "cli/verb.h"
+#include "control/ending.h"
+
+struct epilogue {
+    /* Of the first program that failed, as from waitpid. */
+    int wait_status;
+    /* False when a run is incomplete or missed its function, which the error then tells. */
+    bool sound;
+};
+
+struct epilogue epilogue_tell(const struct arguments *arguments, const struct selection *selection,
+                              const struct ending *ending, struct error *error);
