@@ -41,6 +41,7 @@ include src/client/local.mk
 include src/cli/local.mk
 include src/cli/control/local.mk
 include src/cli/compat/local.mk
+include src/cli/top/local.mk
 include src/cli/read/local.mk
 include src/cli/gate/local.mk
 include src/cli/export/local.mk

@@ -55,7 +55,7 @@ struct verb {
 };
 
 /* Ends with NULL. */
-extern const struct verb *const *const verbs;
+extern const struct verb *const verbs[];
 
 /* `words` are those after the verb. */
 bool arguments_parse(const struct verb *verb, int count, char **words, struct arguments *arguments,

@@ -12,6 +12,7 @@ enum thread_status {
     THREAD_EMPTY = 0,
     THREAD_HOLDS_LOCK = 2,
     THREAD_IN_SYSTEM_CALL = 3,
+    THREAD_YIELDS = 4,
 };
 
 /* The start of a slot of the table, on x86-64. */
@@ -51,9 +52,9 @@ static bool is_known_layout(const struct target *target, const struct thread_tab
     };
     autofree char *link = path_join(target->view, "exe"), *tool = path_link_target(link);
     struct slot first;
-    /* What cannot be read belongs to a process that is just ending. */
     if (tool && strstr(tool, "/callgrind-") && !strstr(tool, "-amd64-linux"))
         return false;
+    /* What cannot be read belongs to a process that is just ending. */
     return !peek(memory, table->address + (uint64_t)table->slot_size, &first, sizeof first) ||
            (table->status_offset == offsetof(struct slot, status) && table->slots <= SLOTS_MAX &&
             (!first.valgrind_code ||
@@ -103,17 +104,14 @@ static char kernel_state(pid_t pid, pid_t thread)
     return name_end && name_end[1] ? name_end[2] : 'X';
 }
 
-static void add_position(const struct slot *slot, char state, positions *found)
+static enum position_kind kind_of(enum thread_status status, char state)
 {
-    uint64_t address = slot->registers[COUNT_OF(slot->registers) - 1];
-    bool in_call = slot->status == THREAD_IN_SYSTEM_CALL;
+    if (state == 'R')
+        return status == THREAD_HOLDS_LOCK ? POSITION_RUNNING : POSITION_OUTSIDE;
     /* Valgrind gives up its lock before any call that may block. A thread that sleeps with the
      * lock is in the gdbserver. */
-    if (state == 'R')
-        vec_push(found,
-                 (struct position){in_call ? POSITION_IN_KERNEL : POSITION_RUNNING, address});
-    else if (state == 'D' || (state == 'S' && in_call))
-        vec_push(found, (struct position){POSITION_BLOCKED, address});
+    bool blocked = state == 'D' || (state == 'S' && status == THREAD_IN_SYSTEM_CALL);
+    return blocked ? POSITION_BLOCKED : POSITION_HELD;
 }
 
 bool probe_read(struct probe *probe, pid_t pid, positions *found)
@@ -132,9 +130,10 @@ bool probe_read(struct probe *probe, pid_t pid, positions *found)
             return false;
         }
         process.threads -= slot.status != THREAD_EMPTY;
-        if ((slot.status == THREAD_HOLDS_LOCK || slot.status == THREAD_IN_SYSTEM_CALL) &&
+        if (slot.status >= THREAD_HOLDS_LOCK && slot.status <= THREAD_YIELDS &&
             peek(probe->memory, address + (uint64_t)table->lwpid_offset, &thread, sizeof thread))
-            add_position(&slot, kernel_state(pid, thread), found);
+            vec_push(found, (struct position){kind_of(slot.status, kernel_state(pid, thread)),
+                                              slot.registers[COUNT_OF(slot.registers) - 1]});
     }
     return true;
 }

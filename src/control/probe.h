@@ -25,8 +25,11 @@ struct probe {
 enum position_kind {
     /* It holds Valgrind's lock, which only one thread does at a time. */
     POSITION_RUNNING,
-    POSITION_IN_KERNEL,
+    /* It runs without the lock: in a system call, or between two turns. */
+    POSITION_OUTSIDE,
     POSITION_BLOCKED,
+    /* It waits for its turn, or a signal or a debugger has stopped it. */
+    POSITION_HELD,
 };
 
 struct position {
@@ -38,6 +41,5 @@ typedef VEC(struct position) positions;
 
 /* Succeeds and stays closed while Valgrind is still starting. Failures carry STATUS_FAILED. */
 bool probe_open(struct probe *probe, const struct target *target, struct error *error);
-/* Leaves out threads that wait for their turn, or that a signal or a debugger has stopped.
- * Closes the probe and returns false once the process has ended or called exec. */
+/* Closes the probe and returns false once the process has ended or called exec. */
 bool probe_read(struct probe *probe, pid_t pid, positions *found);

@@ -38,6 +38,8 @@ static void add_positions(json_t *reply, const positions *found)
         json_int_t address = (json_int_t)position->address;
         if (position->kind == POSITION_BLOCKED)
             json_array_append_new(blocked, json_integer(address));
+        else if (position->kind == POSITION_HELD)
+            member_set_flag(reply, "held", true);
         else if (position->kind == POSITION_RUNNING || !json_object_get(reply, "running"))
             json_object_set_new(reply, "running", json_integer(address));
     }

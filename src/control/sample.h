@@ -4,6 +4,7 @@
  *
  *   running   the address at which the process runs, if it does
  *   blocked   an address for each thread that is blocked
+ *   held      some thread neither runs nor is blocked
  *   memory    a number that changes when addresses have lost their meaning, as after an exec
  *
  * or none of them while Valgrind starts. With "state" in the request, a process of a run adds

@@ -1,0 +1,71 @@
+/* cgctl-top, which `cgctl top` starts with its options and operands. */
+#include "base/text.h"
+#include "cli/control/targets.h"
+#include "cli/message.h"
+#include "cli/top/screen.h"
+#include "cli/top/summary.h"
+#include "cli/top/top.h"
+
+#define DEFAULT_INTERVAL MILLISECONDS(10)
+#define DEFAULT_DURATION SECONDS(2)
+
+enum {
+    DEFAULT_ROWS = 20
+};
+
+static bool read_options(const struct arguments *arguments, struct sampler *sampler,
+                         struct summary_options *options, struct error *error)
+{
+    options->json = option_given(arguments, "json");
+    uint64_t rows = options->json ? 0 : DEFAULT_ROWS;
+    if (!option_duration(arguments, "interval", &sampler->interval, error) ||
+        !option_duration(arguments, "for", &options->duration, error) ||
+        !option_count(arguments, "top", &rows, error))
+        return false;
+    options->rows = rows ? rows : SIZE_MAX;
+    sampler->with_entries = !option_given(arguments, "no-entries");
+    if (sampler->interval < MILLISECONDS(1) || sampler->interval > SECONDS(60))
+        return fail(error, STATUS_BAD_INPUT, "--interval must be from 1ms to 60s");
+    if (options->duration <= 0)
+        return fail(error, STATUS_BAD_INPUT, "--for must be more than 0");
+    const char *sort = option_text(arguments, "sort");
+    while (sort && options->order < ORDERS && !text_equal(sort, order_names[options->order]))
+        options->order++;
+    return options->order < ORDERS ||
+           fail(error, STATUS_BAD_INPUT, "--sort takes ticks, now, entries or name, not '%s'",
+                sort);
+}
+
+int top_run(const struct arguments *arguments, struct error *error)
+{
+    autosampler struct sampler sampler = {.interval = DEFAULT_INTERVAL, .timeout = DEFAULT_TIMEOUT};
+    struct summary_options options = {.duration = DEFAULT_DURATION};
+    if (!read_options(arguments, &sampler, &options, error) ||
+        !select_targets(arguments, &sampler.selection, &sampler.timeout, error))
+        return error->status;
+    sampler_start(&sampler);
+    if (!sampler.present.count) {
+        error_set(error, STATUS_NO_TARGET,
+                  "the run has ended; 'cgctl report' shows what it counted");
+        return error->status;
+    }
+    sampler.live = !options.json && !option_given(arguments, "for") && screen_open();
+    if (!sampler.live)
+        return summary_print(&sampler, &options, error) ? STATUS_OK : error->status;
+    screen_run(&sampler, options.order);
+    *error = sampler.refusal;
+    return error->status;
+}
+
+int main(int count, char **words)
+{
+    struct error error = {0};
+    struct arguments arguments;
+    if (arguments_parse(&top_verb, count - 1, words + 1, &arguments, &error) &&
+        top_run(&arguments, &error) == STATUS_OK && ferror(stdout))
+        error_set(&error, STATUS_BAD_INPUT, "cannot write to standard output");
+    arguments_free(&arguments);
+    if (error.status)
+        say("%s", error.message);
+    return error.status;
+}
