@@ -83,14 +83,12 @@ names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join
     launch --region=beta -- blocked alpha
     assert_equal "$(state_of "$pid" instrumentation)" false
     kill -KILL "$(agent_of "$pid")"
-    eventually cgctl status "$pid"
     order alpha beta alpha
     assert_run "0 1 0" out@beta
-    assert_equal "$(cgctl report --json out | jq -c .caveats)" '[]'
     eventually is_let_go "$pid"
 }
 
-@test "a region that is entered while nobody watches is counted, with a caveat" {
+@test "a region that is entered while nobody watches is exact too" {
     launch --region=beta -- blocked
     supervisor=$(eventually supervisor_of out)
     kill -STOP "$supervisor"
@@ -101,8 +99,7 @@ names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join
     eventually grep -q '^State:.S' "/proc/$pid/status"
     kill -CONT "$supervisor"
     eventually test -e finished
-    run -0 cgctl report out@beta
-    assert_output --partial "first instructions may be missing"
+    assert_run "0 1 0" out@beta
 }
 
 @test "--only and Callgrind's triggers take names as people type them" {

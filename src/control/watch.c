@@ -147,16 +147,9 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
     struct cause cause = {.kind = CAUSE_START};
     if (watch->is_region)
         cause = (struct cause){CAUSE_REGION, watch->breakpoints.functions[ROLE_START], number, 0};
-    /* After an interrupt the block may not have begun, and a jump would then corrupt Valgrind. */
-    if (!was_on && link->session.interrupted) {
-        autofree char *note =
-            xformat(JOURNAL_CAVEAT, link->identity.pid,
-                    "counting began just as another command arrived, so the function's first "
-                    "instructions may be missing, and its own cost may be filed under a neighbour");
-        link_journal(link, note);
-    }
-    /* The entry point of a program has no return address, only the count of its arguments. */
-    if (was_on || link->session.interrupted || return_address < 0x10000)
+    /* Before the breakpoint the block has not begun, and a jump would corrupt Valgrind. The entry
+     * point of a program has no return address, only the count of its arguments. */
+    if (was_on || return_address < 0x10000 || !session_at_breakpoint(&link->session))
         return link_switch(link, true, error) && link_cut(link, cause, error);
     return enter_afresh(link, return_address, watch->is_region, &cause, error);
 }
@@ -198,10 +191,11 @@ static bool act(struct watch *watch, struct link *link, bool is_new, struct erro
     here &= awaited(watch, link);
     if (here & ROLE_BIT(ROLE_START))
         return start_counting(watch, link, error);
-    if ((here & ROLE_BIT(ROLE_END)) ||
-        ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop)))
-        return stop_counting(watch, link, error);
-    return true;
+    bool at_end = (here & ROLE_BIT(ROLE_END)) ||
+                  ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop));
+    /* Callgrind books a block when the next begins, so an interrupt just short of the breakpoint
+     * is too early. */
+    return !at_end || !session_at_breakpoint(&link->session) || stop_counting(watch, link, error);
 }
 
 bool watch_stop(struct watch *watch, struct link *link)

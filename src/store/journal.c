@@ -14,7 +14,6 @@ static const struct {
     {"cgctl: launch ", ENTRY_LAUNCH},
     {"cgctl: exec ", ENTRY_EXEC},
     {"cgctl: unwatched", ENTRY_UNWATCHED},
-    {"cgctl: caveat ", ENTRY_CAVEAT},
     {"embedded gdbserver: reading from ", ENTRY_LISTENING},
     {"(action at startup)", ENTRY_HELD},
     {"Client Request: instrumentation switched ", ENTRY_SWITCH},

@@ -15,7 +15,6 @@
 #define JOURNAL_LAUNCH "--%d-- cgctl: launch %s\n"
 #define JOURNAL_EXEC "--%d-- cgctl: exec %s\n"
 #define JOURNAL_UNWATCHED "--%d-- cgctl: unwatched\n"
-#define JOURNAL_CAVEAT "--%d-- cgctl: caveat %s\n"
 
 enum entry_kind {
     /* Of no interest to cgctl or the user. */
@@ -31,8 +30,6 @@ enum entry_kind {
     /* A process waits at its start, for breakpoints. */
     ENTRY_HELD,
     ENTRY_UNWATCHED,
-    /* Text: a sentence on why a count may be inexact. */
-    ENTRY_CAVEAT,
     /* Text: "ON" or "OFF". */
     ENTRY_SWITCH,
     ENTRY_ZERO,

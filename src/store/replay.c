@@ -205,8 +205,6 @@ static void apply(struct replay *replay, const char *image, const struct entry *
         json_t *objects = json_object_get(replay->ledger, "objects");
         if (json_object_size(objects) < OBJECTS_KEPT && !strstr(entry->text, "/valgrind/"))
             json_object_set_new(objects, entry->text, json_true());
-    } else if (entry->kind == ENTRY_CAVEAT) {
-        ledger_remark(replay->ledger, "caveats", "%s", entry->text);
     } else if (entry->kind == ENTRY_CPU) {
         note_environment(replay->ledger, "cpu", entry->text, strlen(entry->text));
     } else if (entry->kind == ENTRY_UNWATCHED &&
