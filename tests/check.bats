@@ -121,6 +121,31 @@ refused() {
     run -1 cgctl check inlined old --limit=parse:1000%
 }
 
+@test "a function of --only that stopped running is no improvement" {
+    dump a exit parse=400 emit=500
+    dump b exit emit=500
+    amend b '.functions = {only: ["parse", "emit"]}'
+    refused "only=parse: b never ran 'parse'" a b --limit=2%
+    run -0 cgctl check b b --limit=0
+}
+
+@test "a stripped program's growth is followed into its library" {
+    local cost
+    for cost in 500 700; do
+        printf '%s\n' 'events: Ir' ob=/usr/bin/shell fn=0x1000 '1 100' cob=/usr/lib/libdb.so.0 \
+            cfn=step 'calls=1 1' "1 $cost" ob=/usr/lib/libdb.so.0 fn=step "1 $cost" >"$cost"
+    done
+    run -1 cgctl check 500 700 --limit=2% --json
+    assert_equal "$(field '[.culprits[].name]')" '["step"]'
+}
+
+@test "addresses match by themselves in an object that did not move" {
+    profile old 0x1000=100x1 0x2000=400x2
+    profile new 0x1000=200x2 0x2000=600x3
+    run -1 cgctl check old new --limit=2% --json
+    assert_equal "$(field '.culprits[0].explanation')" 'calls 0x2000 more often: 3 times, up from 2'
+}
+
 @test "reasons are compared one by one, and a missing one is never a pass" {
     dump a get work=400
     dump a set work=400

@@ -15,12 +15,23 @@ static struct grouped whole(double value)
 /* A stub in the procedure linkage table stands for the function that it jumps to. */
 static uint32_t past_stub(const struct flow *flow, uint32_t node)
 {
-    const struct edge *only = NULL;
+    const struct compared_function *stub = flow_function(flow, node);
     vec_each(link, &flow->nodes[node].out)
-        if ((*link)->cost[AFTER] >
-            0.5 * (double)flow_function(flow, node)->inclusive[flow->event].after)
-            only = *link;
-    return only && name_is_unknown(flow_function(flow, node)->name) ? only->callee : node;
+        if (name_is_unknown(stub->name) && (*link)->calls[AFTER] <= (double)stub->calls.after &&
+            (*link)->cost[AFTER] > 0.5 * (double)stub->inclusive[flow->event].after)
+            return (*link)->callee;
+    return node;
+}
+
+static bool costs_more_per_call(const struct edge *edge)
+{
+    return cost_per_call(edge, AFTER) > cost_per_call(edge, BEFORE);
+}
+
+/* Whether the counts give anything to say against these calls. */
+static bool has_grown(const struct edge *edge, double volume)
+{
+    return edge->calls[AFTER] > edge->calls[BEFORE] * least(volume, 1) || costs_more_per_call(edge);
 }
 
 static void blame_call(const struct flow *flow, const struct edge *edge, double volume,
@@ -37,11 +48,14 @@ static void blame_call(const struct flow *flow, const struct edge *edge, double 
         culprit->explanation =
             xformat("calls something new: %s, %s %s", name, whole(edge->calls[AFTER]).text,
                     edge->calls[AFTER] == 1 ? "time" : "times");
-    } else if (!edge->same_calls && edge->calls[AFTER] > edge->calls[BEFORE] * volume) {
+    } else if (!costs_more_per_call(edge) ||
+               (!edge->same_calls && edge->calls[AFTER] > edge->calls[BEFORE] * volume)) {
+        bool more = edge->calls[AFTER] > edge->calls[BEFORE];
         culprit->cause = CAUSE_MORE_CALLS;
-        culprit->explanation =
-            xformat("calls %s more often: %s times, up from %s%s", name,
-                    whole(edge->calls[AFTER]).text, whole(edge->calls[BEFORE]).text, scaled);
+        culprit->explanation = xformat("calls %s more often: %s times, up from %s%s", name,
+                                       whole(edge->calls[AFTER]).text,
+                                       whole(edge->calls[BEFORE] * (more ? 1 : volume)).text,
+                                       more ? scaled : " for as many calls of its own");
     } else {
         culprit->cause = CAUSE_COSTLIER_CALLS;
         culprit->explanation = xformat(
@@ -95,7 +109,7 @@ static void find_cause(const struct flow *flow, struct culprit *culprit)
         /* A callee that was inlined is now part of the self cost. */
         if (!edge->calls[AFTER])
             own_work += edge_retained(edge);
-        else if (part > most)
+        else if (part > most && has_grown(edge, volume))
             most = part, costliest = edge;
     }
     double recursion = before * (volume - entry_growth(node));

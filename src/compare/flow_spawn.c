@@ -58,11 +58,28 @@ static uint32_t find_responsible(const struct flow *flow)
     return routine;
 }
 
+/* What the added runs of a routine would have cost without any change in it. */
+static double cost_of_added_runs(const struct flow *flow, uint32_t at)
+{
+    const struct node *node = &flow->nodes[at];
+    if (!node->outer || flow_function(flow, at)->library)
+        return 0;
+    double before = 0;
+    vec_each(link, &node->in)
+        before += (*link)->cost[BEFORE];
+    return positive(least(node->own, before * (entry_growth(node) - 1)));
+}
+
 void flow_settle_spawns(struct flow *flow)
 {
     uint32_t responsible = find_responsible(flow);
     if (responsible == NO_NODE)
         return;
+    for (uint32_t at = 0; at < flow->root; at++) {
+        double added = cost_of_added_runs(flow, at);
+        flow->nodes[at].own -= added;
+        flow->nodes[responsible].own += added;
+    }
     vec_each(link, &flow->nodes[flow->root].out) {
         struct node *start = &flow->nodes[(*link)->callee];
         if (!flow_function(flow, (*link)->callee)->library)

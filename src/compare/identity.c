@@ -23,6 +23,14 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return false;
 }
 
+static bool contains_any(const char *text, const char *const *words)
+{
+    for (; *words; words++)
+        if (strstr(text, *words))
+            return true;
+    return false;
+}
+
 static bool is_compiler_suffix(const char *at)
 {
     static const char *const words[] = {"isra",       "part",  "cold",   "constprop",   "lto_priv",
@@ -86,16 +94,30 @@ bool is_cold_part(const char *name)
     return strstr(name, ".cold");
 }
 
-static bool is_system_object(const char *path)
+bool is_runtime_object(const char *path)
 {
-    static const char *const folders[] = {"/lib/", "/lib32/", "/lib64/", "/usr/lib", NULL};
     static const char *const runtimes[] = {
         "ld-linux",   "ld-musl",    "libc.so",   "libc-2.",      "libm.so",
         "libm-2.",    "libpthread", "libgcc_s.", "libstdc++.so", "libc++.so",
         "libc++abi.", "vgpreload_", NULL};
     const char *base = path_basename(path);
-    return strstr(base, ".so") &&
-           (starts_with_any(path, folders) || starts_with_any(base, runtimes));
+    return strstr(base, ".so") && starts_with_any(base, runtimes);
+}
+
+static bool is_system_object(const char *path)
+{
+    static const char *const folders[] = {"/lib/", "/lib32/", "/lib64/", "/usr/lib", NULL};
+    return is_runtime_object(path) ||
+           (strstr(path_basename(path), ".so") && starts_with_any(path, folders));
+}
+
+/* An optimiser leaves nothing of a lambda but the template that calls it through a pointer. */
+static bool wraps_own_lambda(const char *name)
+{
+    return (text_after(name, "std::_Function_handler<") ||
+            text_after(name, "std::thread::_State_impl<")) &&
+           (strstr(name, "::_M_invoke(") || strstr(name, "::_M_run(")) &&
+           (strstr(name, "::{lambda(") || strstr(name, "::$_")) && !strstr(name, "std::__detail");
 }
 
 /* By name, since Callgrind gives a function the file of its first instruction, which may have
@@ -105,7 +127,9 @@ static bool is_standard_template(const char *name)
     static const char *const cxx[] = {
         "std::", "__gnu_cxx::", "__cxxabiv1::", "boost::", "operator new", "operator delete", NULL};
     static const char *const rust[] = {"core::", "alloc::", "std::", "hashbrown::", "__rust", NULL};
-    if (!strstr(name, "::") && !text_after(name, "operator") && !text_after(name, "__rust"))
+    if (!strpbrk(name, ": ") && !text_after(name, "__rust"))
+        return false;
+    if (!contains_any(name, cxx) && !contains_any(name, rust))
         return false;
     autofree char *bare = name_bare(name);
     if (starts_with_any(bare, cxx))
@@ -125,7 +149,7 @@ bool is_library_code(const char *name, const char *object, const char *file)
     /* The C library of a static program has no object of its own. */
     if (!*file && starts_with_any(name, reserved) && !strstr(name, "_MOD_"))
         return true;
-    return is_system_object(object) || is_standard_template(name);
+    return is_system_object(object) || (is_standard_template(name) && !wraps_own_lambda(name));
 }
 
 char *brief_name(const char *name)

@@ -24,6 +24,29 @@ static void decide(struct outcome *outcome, struct change spread, const bool *sc
     }
 }
 
+static void report_vanished(struct judgement *judgement, const struct study *study,
+                            const struct comparison *comparison, const struct scope *scope,
+                            const char *option, const char *value, const char *function)
+{
+    if (scope->present[BEFORE] && !scope->present[AFTER])
+        strings_take(&judgement->problems,
+                     xformat("--%s=%s: %s never ran '%s'%s%s; was it inlined, renamed or skipped?",
+                             option, value, study->sides[AFTER].label, function,
+                             comparison->alone ? "" : " in ",
+                             comparison->alone ? "" : comparison->reason));
+}
+
+/* When one of several functions of `run --only` is inlined, the total falls for no merit. */
+static void require_counted(struct judgement *judgement, const struct study *study)
+{
+    vec_each(function, &study->sides[AFTER].only)
+        vec_each(comparison, &study->comparisons) {
+            struct scope scope = scope_find(comparison, *function, 0, &(struct error){0});
+            report_vanished(judgement, study, comparison, &scope, "only", *function, *function);
+            free(scope.members);
+        }
+}
+
 /* Returns whether the limit's function is in this reason at all; `unknown` says when not. */
 static bool apply(struct judgement *judgement, const struct study *study,
                   const struct comparison *comparison, const struct limit *limit,
@@ -38,13 +61,8 @@ static bool apply(struct judgement *judgement, const struct study *study,
         scope = found.members;
         outcome.cost = found.inclusive;
         spread = found.spread;
-        if (found.present[BEFORE] && !found.present[AFTER])
-            strings_take(&judgement->problems,
-                         xformat("--limit=%s: %s never ran '%s'%s%s; was it inlined, renamed or "
-                                 "skipped?",
-                                 limit->text, study->sides[AFTER].label, limit->function,
-                                 study->comparisons.count > 1 ? " in " : "",
-                                 study->comparisons.count > 1 ? comparison->reason : ""));
+        report_vanished(judgement, study, comparison, &found, "limit", limit->text,
+                        limit->function);
         if (!found.present[AFTER])
             return found.present[BEFORE];
     }
@@ -126,6 +144,7 @@ void judge(struct judgement *judgement, const struct study *study, const limits 
             strings_take(&judgement->problems,
                          xformat("--limit=%s: %s", limit->text, unknown.message));
     }
+    require_counted(judgement, study);
     gather_suspects(judgement, study);
 }
 

@@ -1,10 +1,14 @@
 #include "compare/match.h"
 
 #include "analysis/name.h"
-#include "base/buffer.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "compare/identity.h"
+
+enum {
+    UNMOVED_PERCENT = 90
+};
 
 enum trait {
     NAME = 1,
@@ -35,60 +39,90 @@ static const unsigned rounds[] = {
     UNNAMED | OBJECT,
 };
 
+/* A trait that the round ignores is zero. */
+struct key {
+    uint64_t calls, self, name, object, file;
+};
+
+/* What is known of the functions with one key: how many each side has, and the next of BEFORE's. */
+enum {
+    COUNT_BEFORE,
+    COUNT_AFTER,
+    NEXT_BEFORE,
+    GROUP_FIELDS
+};
+
 struct candidate {
-    char *key;
-    bool after;
-    uint32_t index;
+    uint32_t index, group;
+    /* The candidate that follows it in its group. */
+    size_t next;
 };
 
 typedef VEC(struct candidate) candidates;
 
-static char *key_of(const struct snapshot_function *function, unsigned traits)
+struct round {
+    unsigned traits;
+    struct names texts;
+    struct rows groups;
+};
+
+static uint32_t group_of(struct round *round, const struct snapshot_function *function)
 {
-    struct buffer key = {0};
+    unsigned traits = round->traits;
+    struct key key = {.calls = traits & CALLS ? (uint64_t)function->calls : 0,
+                      .self = traits & SELF_COST ? (uint64_t)function->self[0] : 0};
     if (traits & (NAME | STEM)) {
         autofree char *name = (traits & NAME ? brief_name : name_bare)(function->name);
-        buffer_add_text(&key, name);
+        key.name = names_put_text(&round->texts, name);
     }
-    buffer_format(&key, "\n%s\n%s\n%llu\n%llu", traits & OBJECT ? function->object : "",
-                  traits & FILE_NAME ? path_basename(function->file) : "",
-                  (unsigned long long)(traits & CALLS ? function->calls : 0),
-                  (unsigned long long)(traits & SELF_COST ? function->self[0] : 0));
-    return buffer_take(&key);
+    if (traits & OBJECT)
+        key.object = names_put_text(&round->texts, function->object);
+    if (traits & FILE_NAME)
+        key.file = names_put_text(&round->texts, path_basename(function->file));
+    return rows_put(&round->groups, &key);
 }
 
-static int by_key(const void *left, const void *right)
+static candidates find_candidates(struct round *round, const struct snapshot *snapshot,
+                                  const uint32_t *partners, size_t counter)
 {
-    const struct candidate *a = left, *b = right;
-    int order = strcmp(a->key, b->key);
-    if (order || a->after != b->after)
-        return order ? order : a->after - b->after;
-    return a->index < b->index ? -1 : 1;
-}
-
-static void add_candidates(candidates *list, const struct snapshot *snapshot, bool after,
-                           const uint32_t *partners, unsigned traits)
-{
+    candidates list = {0};
     for (uint32_t i = 0; i < snapshot->functions.count; i++) {
         const struct snapshot_function *function = &snapshot->functions.items[i];
-        if (partners[i] == UNMATCHED && name_is_unknown(function->name) == !!(traits & UNNAMED))
-            vec_push(list, (struct candidate){key_of(function, traits), after, i});
+        if (partners[i] != UNMATCHED ||
+            name_is_unknown(function->name) != !!(round->traits & UNNAMED))
+            continue;
+        uint32_t group = group_of(round, function);
+        rows_values(&round->groups, group)[counter]++;
+        vec_push(&list, (struct candidate){.index = i, .group = group});
     }
+    return list;
 }
 
 /* Several with one key are paired in order, but only if each side has as many. */
-static void pair_candidates(const candidates *list, uint32_t *forward, uint32_t *backward)
+static void play_round(unsigned traits, const struct snapshot *before, const struct snapshot *after,
+                       uint32_t *forward, uint32_t *backward)
 {
-    for (size_t start = 0, end; start < list->count; start = end) {
-        const struct candidate *group = list->items + start;
-        size_t before = 0;
-        for (end = start; end < list->count && text_equal(list->items[end].key, group->key); end++)
-            before += !list->items[end].after;
-        for (size_t i = 0; 2 * before == end - start && i < before; i++) {
-            forward[group[i].index] = group[before + i].index;
-            backward[group[before + i].index] = group[i].index;
-        }
+    struct round round = {.traits = traits, .groups = ROWS(struct key, GROUP_FIELDS)};
+    candidates old = find_candidates(&round, before, forward, COUNT_BEFORE);
+    candidates new = find_candidates(&round, after, backward, COUNT_AFTER);
+    for (size_t i = old.count; i-- > 0;) {
+        uint64_t *group = rows_values(&round.groups, old.items[i].group);
+        old.items[i].next = group[NEXT_BEFORE];
+        group[NEXT_BEFORE] = i;
     }
+    vec_each(candidate, &new) {
+        uint64_t *group = rows_values(&round.groups, candidate->group);
+        if (group[NEXT_BEFORE] >= old.count || group[COUNT_BEFORE] != group[COUNT_AFTER])
+            continue;
+        const struct candidate *partner = &old.items[group[NEXT_BEFORE]];
+        forward[partner->index] = candidate->index;
+        backward[candidate->index] = partner->index;
+        group[NEXT_BEFORE] = partner->next;
+    }
+    vec_free(&old);
+    vec_free(&new);
+    rows_free(&round.groups);
+    names_free(&round.texts);
 }
 
 static uint32_t *all_unmatched(size_t count)
@@ -99,6 +133,29 @@ static uint32_t *all_unmatched(size_t count)
     return partners;
 }
 
+/* An address names the same function only in an object that was not laid out anew, which shows in
+ * most of its addresses being on both sides. */
+static void part_moved_addresses(const struct snapshot *before, uint32_t *forward,
+                                 uint32_t *backward)
+{
+    const struct snapshot_function *functions = before->functions.items;
+    for (size_t start = 0, end; start < before->functions.count; start = end) {
+        size_t unnamed = 0, kept = 0;
+        for (end = start; end < before->functions.count &&
+                          text_equal(functions[end].object, functions[start].object);
+             end++)
+            if (name_is_unknown(functions[end].name)) {
+                unnamed++;
+                kept += forward[end] != UNMATCHED;
+            }
+        for (size_t i = start; i < end && kept * 100 < unnamed * UNMOVED_PERCENT; i++)
+            if (forward[i] != UNMATCHED && name_is_unknown(functions[i].name)) {
+                backward[forward[i]] = UNMATCHED;
+                forward[i] = UNMATCHED;
+            }
+    }
+}
+
 uint32_t *match_functions(const struct snapshot *before, const struct snapshot *after)
 {
     uint32_t *forward = all_unmatched(before->functions.count);
@@ -107,20 +164,13 @@ uint32_t *match_functions(const struct snapshot *before, const struct snapshot *
     for (uint32_t i = 0, j = 0; i < before->functions.count && j < after->functions.count;) {
         int order =
             snapshot_function_order(&before->functions.items[i], &after->functions.items[j]);
-        if (!order && !name_is_unknown(before->functions.items[i].name))
+        if (!order)
             forward[i] = j, backward[j] = i;
         i += order <= 0;
         j += order >= 0;
     }
-    for (size_t round = 0; round < COUNT_OF(rounds); round++) {
-        candidates list = {0};
-        add_candidates(&list, before, false, forward, rounds[round]);
-        add_candidates(&list, after, true, backward, rounds[round]);
-        vec_sort(&list, by_key);
-        pair_candidates(&list, forward, backward);
-        vec_each(candidate, &list)
-            free(candidate->key);
-        vec_free(&list);
-    }
+    part_moved_addresses(before, forward, backward);
+    for (size_t round = 0; round < COUNT_OF(rounds); round++)
+        play_round(rounds[round], before, after, forward, backward);
     return forward;
 }

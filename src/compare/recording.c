@@ -83,6 +83,7 @@ void recording_free(struct recording *recording)
     free(recording->label);
     event_definitions_free(&recording->formulas);
     json_decref(recording->environment);
+    strings_free(&recording->only);
     strings_free(&recording->problems);
     strings_free(&recording->caveats);
     *recording = (struct recording){0};

@@ -23,6 +23,8 @@ struct recording {
     json_t *environment;
     /* The events that its files define by a formula. */
     event_definitions formulas;
+    /* The functions of `run --only`. */
+    strings only;
     /* Sorted by reason. All have the same events, and none is empty. */
     VEC(struct phase) phases;
     enum coverage {

@@ -2,9 +2,23 @@
 
 #include "base/text.h"
 
-static amount *new_costs(const struct snapshot *snapshot)
+enum {
+    AMOUNTS_IN_BLOCK = 4096
+};
+
+static amount *new_amounts(struct snapshot *snapshot, size_t count)
 {
-    return xcalloc(snapshot->events.count + 1, sizeof(amount));
+    if (count >= snapshot->unused) {
+        snapshot->unused = count + AMOUNTS_IN_BLOCK;
+        vec_push(&snapshot->blocks, xcalloc(snapshot->unused, sizeof(amount)));
+    }
+    snapshot->unused -= count;
+    return snapshot->blocks.items[snapshot->blocks.count - 1] + snapshot->unused;
+}
+
+static amount *new_costs(struct snapshot *snapshot)
+{
+    return new_amounts(snapshot, snapshot->events.count);
 }
 
 static void add_costs(const struct snapshot *snapshot, amount *sum, const amount *costs)
@@ -23,31 +37,26 @@ struct snapshot snapshot_new(const strings *events)
     return snapshot;
 }
 
-static void function_free(struct snapshot_function *function)
-{
-    free(function->self);
-    free(function->inclusive);
-    free(function->spread);
-}
-
 void snapshot_free(struct snapshot *snapshot)
 {
-    vec_each(function, &snapshot->functions)
-        function_free(function);
-    vec_each(call, &snapshot->calls)
-        free(call->cost);
+    vec_each(block, &snapshot->blocks)
+        free(*block);
+    vec_free(&snapshot->blocks);
     vec_free(&snapshot->functions);
     vec_free(&snapshot->calls);
     strings_free(&snapshot->events);
     arena_free(&snapshot->names);
-    free(snapshot->totals);
-    free(snapshot->spread);
     *snapshot = (struct snapshot){0};
 }
 
 /* As UTF-8, so that a name is the same when it comes back from a baseline. */
 static const char *keep_name(struct snapshot *snapshot, const char *name)
 {
+    size_t ascii = 0;
+    while ((signed char)name[ascii] > 0)
+        ascii++;
+    if (!name[ascii])
+        return arena_text(&snapshot->names, name, ascii);
     autofree char *valid = text_utf8(name);
     return arena_text(&snapshot->names, valid, strlen(valid));
 }
@@ -78,12 +87,31 @@ int snapshot_function_order(const void *left, const void *right)
     return order ? order : strcmp(a->file, b->file);
 }
 
-int snapshot_call_order(const void *left, const void *right)
+int snapshot_call_order(const struct snapshot_call *a, const struct snapshot_call *b)
 {
-    const struct snapshot_call *a = left, *b = right;
     if (a->caller != b->caller)
         return a->caller < b->caller ? -1 : 1;
     return (a->callee > b->callee) - (a->callee < b->callee);
+}
+
+/* A counting sort, which keeps the order of equals. */
+static void distribute(const struct snapshot_call *from, struct snapshot_call *to, size_t count,
+                       size_t functions, bool by_caller)
+{
+    autofree size_t *starts = xcalloc(functions + 1, sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        starts[(by_caller ? from[i].caller : from[i].callee) + 1]++;
+    for (size_t i = 0; i < functions; i++)
+        starts[i + 1] += starts[i];
+    for (size_t i = 0; i < count; i++)
+        to[starts[by_caller ? from[i].caller : from[i].callee]++] = from[i];
+}
+
+void snapshot_sort_calls(struct snapshot_call *calls, size_t count, size_t functions)
+{
+    autofree struct snapshot_call *by_callee = xcalloc(count + 1, sizeof *by_callee);
+    distribute(calls, by_callee, count, functions, false);
+    distribute(by_callee, calls, count, functions, true);
 }
 
 static void add_to_function(const struct snapshot *snapshot, struct snapshot_function *sum,
@@ -113,7 +141,6 @@ static void settle_functions(struct snapshot *snapshot)
     vec_each(entry, &all) {
         if (count && snapshot_function_order(&kept[count - 1], &entry->function) == 0) {
             add_to_function(snapshot, &kept[count - 1], &entry->function);
-            function_free(&entry->function);
         } else {
             kept[count++] = entry->function;
         }
@@ -130,14 +157,13 @@ static void settle_functions(struct snapshot *snapshot)
 void snapshot_settle(struct snapshot *snapshot)
 {
     settle_functions(snapshot);
-    vec_sort(&snapshot->calls, snapshot_call_order);
+    snapshot_sort_calls(snapshot->calls.items, snapshot->calls.count, snapshot->functions.count);
     struct snapshot_call *kept = snapshot->calls.items;
     size_t count = 0;
     vec_each(call, &snapshot->calls) {
         if (count && snapshot_call_order(&kept[count - 1], call) == 0) {
             kept[count - 1].count += call->count;
             add_costs(snapshot, kept[count - 1].cost, call->cost);
-            free(call->cost);
         } else {
             kept[count++] = *call;
         }
@@ -163,8 +189,10 @@ void snapshot_add(struct snapshot *sum, const struct snapshot *other)
     snapshot_settle(sum);
 }
 
-static bool derive(amount **costs, size_t count, const int64_t *weights, bool is_spread)
+static bool derive(struct snapshot *snapshot, amount **costs, const int64_t *weights,
+                   bool is_spread)
 {
+    size_t count = snapshot->events.count;
     amount sum = 0;
     bool fits = true;
     for (size_t i = 0; i < count; i++) {
@@ -173,23 +201,22 @@ static bool derive(amount **costs, size_t count, const int64_t *weights, bool is
             !__builtin_mul_overflow(is_spread && weight < 0 ? -weight : weight, (*costs)[i], &term);
         fits &= !__builtin_add_overflow(sum, term, &sum);
     }
-    *costs = xreallocarray(*costs, count + 1, sizeof **costs);
+    *costs = memcpy(new_amounts(snapshot, count + 1), *costs, count * sizeof **costs);
     (*costs)[count] = sum;
     return fits && sum <= UINT64_MAX && sum >= INT64_MIN;
 }
 
 bool snapshot_derive(struct snapshot *snapshot, const char *name, const int64_t *weights)
 {
-    size_t count = snapshot->events.count;
-    bool fits = derive(&snapshot->totals, count, weights, false);
-    fits &= derive(&snapshot->spread, count, weights, true);
+    bool fits = derive(snapshot, &snapshot->totals, weights, false);
+    fits &= derive(snapshot, &snapshot->spread, weights, true);
     vec_each(function, &snapshot->functions) {
-        fits &= derive(&function->self, count, weights, false);
-        fits &= derive(&function->inclusive, count, weights, false);
-        fits &= derive(&function->spread, count, weights, true);
+        fits &= derive(snapshot, &function->self, weights, false);
+        fits &= derive(snapshot, &function->inclusive, weights, false);
+        fits &= derive(snapshot, &function->spread, weights, true);
     }
     vec_each(call, &snapshot->calls)
-        fits &= derive(&call->cost, count, weights, false);
+        fits &= derive(snapshot, &call->cost, weights, false);
     strings_add(&snapshot->events, name);
     return fits;
 }

@@ -35,6 +35,9 @@ struct snapshot {
     /* Sorted by caller and callee. */
     VEC(struct snapshot_call) calls;
     struct arena names;
+    /* Hold all the costs. The last has room for `unused` more. */
+    VEC(amount *) blocks;
+    size_t unused;
 };
 
 struct profile;
@@ -59,9 +62,11 @@ void snapshot_add(struct snapshot *sum, const struct snapshot *other);
 bool snapshot_derive(struct snapshot *snapshot, const char *name, const int64_t *weights);
 bool snapshot_is_empty(const struct snapshot *snapshot);
 
-/* The orders of `functions` and `calls`, for qsort. */
+/* The orders of `functions` and `calls`. */
 int snapshot_function_order(const void *left, const void *right);
-int snapshot_call_order(const void *left, const void *right);
+int snapshot_call_order(const struct snapshot_call *a, const struct snapshot_call *b);
+/* Callers and callees must be below `functions`. */
+void snapshot_sort_calls(struct snapshot_call *calls, size_t count, size_t functions);
 
 /* The index of an event, or the number of events if it is none of them. */
 size_t event_place(const strings *events, const char *name);

@@ -115,14 +115,18 @@ static void add_functions(struct snapshot *snapshot, const struct graph *graph)
     shorten_files(snapshot);
 }
 
-/* An address helps nobody, so the nearest caller with a name answers for it, if there are any. */
-static void disown_unnamed(struct snapshot *snapshot)
+/* An address helps nobody, so the nearest caller with a name answers for it. A stripped program has
+ * no such caller, and the only names to give are those of its libraries. */
+static void prefer_names(struct snapshot *snapshot)
 {
     bool has_names = false;
     vec_each(function, &snapshot->functions)
         has_names |= !function->library && !name_is_unknown(function->name);
     vec_each(function, &snapshot->functions)
-        function->library |= has_names && name_is_unknown(function->name);
+        if (has_names)
+            function->library |= name_is_unknown(function->name);
+        else if (strstr(function->object, ".so") && !is_runtime_object(function->object))
+            function->library = name_is_unknown(function->name);
 }
 
 /* The jump into a part of the same function, or back from its cold part, is no call. */
@@ -168,7 +172,7 @@ bool snapshot_take(struct snapshot *snapshot, struct profile *profile, struct er
         return false;
     add_cost(&profile->events, snapshot->totals, profile->totals);
     add_functions(snapshot, &graph);
-    disown_unnamed(snapshot);
+    prefer_names(snapshot);
     add_calls(snapshot, profile, graph.node_of);
     snapshot_settle(snapshot);
     return true;

@@ -16,12 +16,14 @@ static const char *const pinned[] = {
     "PYTHONDONTWRITEBYTECODE=1",
     "PERL_HASH_SEED=0",
     "PERL_PERTURB_KEYS=0",
-    /* glibc picks its routines by the processor's features, and their strategy by its caches. */
-    ("GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX2,-AVX,-FMA,-FMA4,-BMI1,"
-     "-BMI2,-LZCNT,-MOVBE,-ERMS,-FSRM,-RTM,-XSAVEC,-XSAVE,-AVX_Fast_Unaligned_Load"
-     ":glibc.cpu.x86_data_cache_size=32768:glibc.cpu.x86_shared_cache_size=1048576"
+    /* glibc picks its routines by the processor's features, and their strategy by its caches.
+     * Without the last comma, glibc 2.36 parses on past the end, into the random bytes of the
+     * auxiliary vector. */
+    ("GLIBC_TUNABLES=glibc.cpu.x86_data_cache_size=32768:glibc.cpu.x86_shared_cache_size=1048576"
      ":glibc.cpu.x86_non_temporal_threshold=786432:glibc.cpu.x86_rep_movsb_threshold=1073741824"
-     ":glibc.cpu.x86_rep_stosb_threshold=1073741824"),
+     ":glibc.cpu.x86_rep_stosb_threshold=1073741824"
+     ":glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX2,-AVX,-FMA,-FMA4,-BMI1,-BMI2,-LZCNT,"
+     "-MOVBE,-ERMS,-FSRM,-RTM,-XSAVEC,-XSAVE,-AVX_Fast_Unaligned_Load,"),
 };
 
 static bool joins_ranks(const char *variable)

@@ -157,6 +157,11 @@ static void note_run(struct recording *recording, const struct run *run, uint64_
     strings *problems = &recording->problems;
     if (!recording->environment)
         recording->environment = json_incref(json_object_get(run->manifest, "environment"));
+    const json_t *functions = json_object_get(run->manifest, "functions");
+    json_get_texts(functions, "only", &recording->only);
+    if (json_object_get(functions, "until") && !json_get_flag(run->manifest, "end_reached"))
+        strings_take(&recording->caveats,
+                     xformat("%s never reached the function of --until", run->directory));
     if (run->live && recording->coverage != CHOSEN_REASON)
         strings_take(problems, xformat("%s is still running; wait for it, or name a finished "
                                        "dump as RUN@REASON",

@@ -96,11 +96,29 @@ KEEP std::unique_ptr<Offer> bundle(int depth)
         offer->parts.push_back(bundle(depth - 1));
     return offer;
 }
+
+KEEP void each_day(const std::function<void(unsigned)> &action)
+{
+    for (unsigned day = 0; day < 1000; day++)
+        action(day);
+}
+
+KEEP void audit()
+{
+    each_day([](unsigned day) {
+#ifdef SLOWER_LAMBDA
+        for (unsigned i = 0; i < 25; i++)
+            sink += i;
+#endif
+        sink += day;
+    });
+}
 } // namespace shop
 
 int main()
 {
     shop::Items items = shop::stock();
     shop::rank(items);
+    shop::audit();
     shop::sink = shop::revenue(items) + shop::look_up(items) + shop::bundle(5)->discount();
 }

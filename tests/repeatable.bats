@@ -1,0 +1,148 @@
+#!/usr/bin/env bats
+# With --repeatable a deterministic program's total is identical, and --repeat shows when it is not.
+# Runs on each Valgrind.
+
+load lib/common
+load lib/gate
+
+setup_file() {
+    build_program planted/host.c
+    build_program planted/restless.c
+}
+
+setup() {
+    enter_sandbox
+    cp "$PROGRAMS/host" .
+}
+
+teardown() {
+    [[ -z ${busy-} ]] || kill "${busy[@]}"
+}
+
+# totals [OPTION...] PROGRAM...: as the dumps state them.
+totals() {
+    local directory=${RUN:-$BATS_TEST_TMPDIR/run}
+    cgctl run --now -q --force -o "$directory" "$@" >/dev/null </dev/null &&
+        grep -rh '^totals: [1-9]' "$directory" | sort
+}
+
+add_variables() {
+    local i
+    for ((i = 0; i < 100; i++)); do
+        export "ADDED_$i=$(printf "%$((i * 3))s" x)"
+    done
+    export LC_ALL=C.UTF-8 LANG=C.UTF-8 TZ=Asia/Tokyo HOME=/some/where/else USER=someone HOST_EXTRA=1
+    export MALLOC_PERTURB_=7 LD_BIND_NOW=1 PATH=$PATH:/one/more
+}
+
+@test "100 added variables change the total, but not with --repeatable" {
+    local plain pinned
+    plain=$(totals ./host)
+    pinned=$(totals --repeatable --events=cache,branch ./host)
+    add_variables
+    run -0 totals ./host
+    refute_output "$plain"
+    run -0 totals --repeatable --events=cache,branch ./host
+    assert_output "$pinned"
+}
+
+@test "the loader stops at the end of the pinned CPU features" {
+    local commas plain
+    commas=$(totals --repeatable --env=A=1,2 --env=B=1 ./host | cut -d' ' -f2)
+    plain=$(totals --repeatable --env=A=1.2 --env=B=1 ./host | cut -d' ' -f2)
+    [[ -n $plain ]]
+    assert_equal "$commas" "$plain"
+}
+
+@test "--env lets a variable through" {
+    local pinned
+    pinned=$(totals --repeatable ./host)
+    HOST_EXTRA=1 run -0 totals --repeatable --env=HOST_EXTRA ./host
+    refute_output "$pinned"
+    assert_output "$(totals --repeatable --env=HOST_EXTRA=1 ./host)"
+}
+
+@test "the build, working, temporary and run directories do not change the total" {
+    local pinned name
+    pinned=$(totals --repeatable ./host)
+    for name in a bb a-name-of-middling-length "$(printf 'long%.0s' {1..40})/and/nested"; do
+        mkdir -p "$name"/{build,work,tmp}
+        cp "$TESTS/programs/planted/host.c" "$name/build"
+        cc -g -O1 -pthread -o "$name/build/host" "$PWD/$name/build/host.c"
+        local place=$PWD/$name
+        assert_equal "$name $(cd "$place/build" && TMPDIR=$place/tmp RUN=$place/run totals --repeatable ./host)" \
+            "$name $pinned"
+        assert_equal "$name $(cd "$place/work" && totals --repeatable "$place/build/host")" "$name $pinned"
+    done
+}
+
+@test "a program that a script starts is as repeatable" {
+    local pinned
+    pinned=$(totals --repeatable --only=main env ./host)
+    mkdir -p some/other/place
+    cp host some/other/place
+    cd some/other/place
+    add_variables
+    run -0 totals --repeatable --only=main env ./host
+    assert_output "$pinned"
+}
+
+@test "a loaded machine does not change the total" {
+    local pinned
+    pinned=$(totals --repeatable ./host)
+    for _ in 1 2 3; do
+        timeout 60 sha256sum /dev/zero >/dev/null 3>&- &
+        busy+=($!)
+    done
+    run -0 totals --repeatable ./host
+    assert_output "$pinned"
+}
+
+@test "runs in different directories give the same baseline" {
+    cgctl run --now --repeatable -q -o one ./host
+    mkdir else
+    cd else
+    cp "$TESTS/programs/planted/host.c" .
+    cc -g -O1 -pthread -o host host.c
+    add_variables
+    cgctl run --now --repeatable -q ./host
+    cmp <(cgctl baseline ../one) <(cgctl baseline)
+}
+
+@test "a run without --repeatable, or with other options, is incomparable" {
+    cgctl run --now --repeatable -q -o pinned ./host
+    cgctl run --now -q -o plain ./host
+    cgctl run --now --repeatable -q -o cache --events=cache ./host
+    cgctl run --now --repeatable -q -o plt -V --skip-plt=no ./host
+    run -2 cgctl check pinned plain --limit=50%
+    assert_output --partial 'only BEFORE was run with --repeatable'
+    run -2 cgctl check pinned plt --limit=50%
+    assert_output --partial 'only AFTER has --skip-plt=no'
+    run -0 cgctl check pinned cache --limit=0
+}
+
+@test "a program that fails, or is never counted, gives no verdict" {
+    cgctl run --now --repeatable -q -o good true
+    run -1 cgctl run --now --repeatable -q -o bad false
+    run -2 cgctl check good bad --limit=50%
+    assert_output --partial 'exit status 1'
+    run cgctl run --repeatable -q -o idle true
+    run -2 cgctl check idle idle --limit=50%
+    assert_output --partial 'nothing'
+}
+
+@test "--repeat finds no spread in a deterministic program" {
+    run -0 cgctl run --now --repeatable --repeat=3 -o three ./host
+    assert_output --partial 'no spread'
+    run -0 cgctl check three three --limit=0 --json
+    assert_equal "totals: $(field '.limits[0].after')" "$(totals --repeatable ./host | cut -d' ' -f1,2)"
+}
+
+@test "--repeat names the function that varies, and check knows the noise" {
+    run -0 cgctl run --now --repeatable --repeat=3 -o three "$PROGRAMS/restless"
+    assert_line --regexp '^3 samples, .* spread '
+    run -0 cgctl diff --spread three --json
+    assert_equal "$(field '.reasons[0].functions[0].name')" restless
+    run -0 cgctl check three three --limit=1% --limit=steady:0 --json
+    assert_equal "$(field '[.limits[].tighter_than_noise]')" '[true,false]'
+}
