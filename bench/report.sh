@@ -20,6 +20,8 @@ against_peer "$medium" 80
 row "  its peak memory, against the file's size" "$(peak_mib cgctl report "$medium")" \
     $(($(stat -Lc %s "$medium") / 1048576)) MiB at-most 1
 against_peer "$large" 150
+row "  its peak memory, against the file's size" "$(peak_mib cgctl report "$large")" \
+    $(($(stat -Lc %s "$large") / 1048576)) MiB at-most 1
 row "  its peak memory, against callgrind_annotate's" "$(peak_mib cgctl report "$large")" \
     "$peer_mib" MiB at-most 0.25
 

@@ -151,6 +151,12 @@ int metrics_compare(const metrics *list, const event_set *events, const uint64_t
                     const uint64_t *b)
 {
     vec_each(metric, list) {
+        uint32_t event = metric->event;
+        if (metric->divisor == NO_EVENT && !events->items[event].is_signed) {
+            if (a[event] != b[event])
+                return a[event] > b[event] ? -1 : 1;
+            continue;
+        }
         long double left = size_of(metric, events, a), right = size_of(metric, events, b);
         if (left != right)
             return left > right ? -1 : 1;

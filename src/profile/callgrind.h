@@ -66,6 +66,8 @@ struct parser {
     bool has_body, has_calls, needs_totals;
     /* A summary follows the costs; and one must, since this is Cachegrind's header. */
     bool has_summary, ends_with_summary;
+    /* As a file of Cachegrind does when it simulated no cache. */
+    bool begins_with_command;
     /* Its reason is not the one that is wanted. */
     bool skipping;
     bool reason_is_stated;

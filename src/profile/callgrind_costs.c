@@ -101,11 +101,28 @@ static bool turn_signed(struct parser *parser, uint32_t event)
             reading_failed(parser->reading));
 }
 
+/* Takes the costs that need no care, which are nearly all. Returns how many there were. */
+static size_t read_plain_costs(const struct parser *parser, struct span *line, uint64_t *cost)
+{
+    size_t column = 0, columns = parser->columns_are_plain ? parser->columns : 0;
+    struct span rest = *line;
+    for (uint64_t number; column < columns && span_number(&rest, &number);) {
+        if (*rest.at != ' ' && rest.at != line->end)
+            break;
+        cost[column++] = number;
+        if ((line->at = rest.at++) == line->end)
+            break;
+    }
+    skip_blanks(line);
+    return column;
+}
+
 static bool read_costs(struct parser *parser, struct span line, uint64_t *cost)
 {
     const event_set *events = &parser->profile->events;
     memset(cost, 0, events->count * sizeof *cost);
-    for (size_t column = 0; span_length(line); column++, skip_blanks(&line)) {
+    for (size_t column = read_plain_costs(parser, &line, cost); span_length(line);
+         column++, skip_blanks(&line)) {
         struct span word = line;
         bool negative = span_skip(&line, "-");
         uint64_t number = 0;

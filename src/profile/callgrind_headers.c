@@ -20,6 +20,7 @@ static bool read_creator(struct parser *parser, char *value)
 {
     replace_text(&current_part(parser)->creator, value);
     bool callgrind = text_after(value, "callgrind");
+    parser->begins_with_command = false;
     parser->profile->from_callgrind |= callgrind;
     parser->needs_totals = callgrind || strstr(value, "cgctl");
     parser->suffixes = callgrind                               ? SUFFIXES_ALL
@@ -49,6 +50,7 @@ static bool read_part_number(struct parser *parser, char *value)
 static bool read_command(struct parser *parser, char *value)
 {
     replace_text(&current_part(parser)->command, value);
+    parser->begins_with_command = parser->reading->lines.number == 1;
     parser->in_command =
         !parser->columns && (parser->suffixes == SUFFIXES_ALL || parser->ends_with_summary);
     return true;
@@ -168,6 +170,7 @@ static bool read_summary(struct parser *parser, char *value)
 {
     (void)value;
     parser->has_summary = parser->has_body;
+    parser->begins_with_command = false;
     return true;
 }
 
@@ -220,7 +223,8 @@ bool read_header(struct parser *parser, struct span key, struct span value)
             return false;
         parser->headers_seen |= 1U << i;
         skip_blanks(&value);
-        autofree char *text = xstrndup(value.at, span_length(value));
+        autofree char *text = xcalloc(span_length(value) + LINES_PADDING, 1);
+        memcpy(text, value.at, span_length(value));
         return header->read(parser, text);
     }
     return true;

@@ -6,9 +6,9 @@
 #if defined(__x86_64__)
 
 #include <immintrin.h>
-#include <limits.h>
 
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define INLINE_AVX2 WITH_AVX2 __attribute__((always_inline)) static inline
 
 enum {
     WINDOW = 16,
@@ -29,7 +29,7 @@ struct shape {
     uint32_t costs;
 };
 
-static void learn_shape(struct shape *shape, uint32_t digits)
+__attribute__((cold)) static void learn_shape(struct shape *shape, uint32_t digits)
 {
     memset(shape, NOTHING, sizeof *shape);
     shape->key = digits + 1;
@@ -48,138 +48,182 @@ static void learn_shape(struct shape *shape, uint32_t digits)
     }
 }
 
-WITH_AVX2 static inline uint32_t bits_equal(__m256i text, char byte)
+INLINE_AVX2 __m256i in_both_halves(const char *bytes)
 {
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(text, _mm256_set1_epi8(byte)));
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)bytes));
 }
 
-WITH_AVX2 static inline uint32_t bits_between(__m256i text, char first, char last)
+/* One bit for each of the 64 bytes at `at`: whether it is in `set`. That has each member at the
+ * place of its low four bits. */
+INLINE_AVX2 uint64_t bits_in(const char *at, const char set[static 16])
 {
-    __m256i moved = _mm256_add_epi8(text, _mm256_set1_epi8((char)(SCHAR_MAX - last)));
-    return (uint32_t)_mm256_movemask_epi8(
-        _mm256_cmpgt_epi8(moved, _mm256_set1_epi8((char)(SCHAR_MAX - (last - first) - 1))));
+    __m256i members = in_both_halves(set);
+    __m256i front = _mm256_loadu_si256((const __m256i *)at);
+    __m256i back = _mm256_loadu_si256((const __m256i *)at + 1);
+    front = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(members, front), front);
+    back = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(members, back), back);
+    return (uint32_t)_mm256_movemask_epi8(front) | (uint64_t)_mm256_movemask_epi8(back) << 32;
 }
 
-/* A line of under 32 bytes, as one bit for each byte. */
-struct outline {
-    uint32_t length, digits;
-    /* The first byte of each word, and the bytes that are neither digits nor blanks. */
-    uint32_t starts, others;
-    /* Of the others, those that are in order in a position: "+1", "-1", "*" and "0x1f". */
-    uint32_t positional;
+#define MEMBER(byte) [(byte) % 16] = (byte)
+
+/* A 0 in the first place would make the padding after the last line a member. */
+static const char NEWLINE[16] = {1, MEMBER('\n')};
+static const char BLANKS[16] = {MEMBER(' '), MEMBER('\r')};
+static const char SIGNS[16] = {MEMBER('+'), MEMBER('-')}, STAR[16] = {MEMBER('*')};
+static const char DIGITS[16] = "0123456789", LETTERS[16] = "\0abcdef";
+static const char VALUES[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+static const char ZERO[16] = {MEMBER('0')}, HEX_MARK[16] = {MEMBER('x')};
+
+/* 64 bytes from the start of a line, as one bit for each byte. */
+struct block {
+    uint64_t newlines, words, digits;
+    /* The bytes that cannot be part of a position: "12", "+1", "-1", "*" or "0x1f". */
+    uint64_t unpositional;
+    /* The byte after each line's positions. */
+    uint64_t positions_ends;
+    /* Something in each line that is not positions and then decimal numbers. */
+    uint64_t unusual;
 };
 
-WITH_AVX2 static inline struct outline outline_of(const char *at)
+/* The runs of `bits` that begin at `starts`. A carry travels to the end of each. */
+static inline uint64_t runs_from(uint64_t bits, uint64_t starts)
 {
-    __m256i text = _mm256_loadu_si256((const __m256i *)at);
-    uint32_t length = _tzcnt_u32(bits_equal(text, '\n'));
-    uint32_t words = _bzhi_u32(~(bits_equal(text, ' ') | bits_equal(text, '\r')), length);
-    uint32_t digits = bits_between(text, '0', '9') & words, starts = words & ~(words << 1);
-    uint32_t signs = (bits_equal(text, '+') | bits_equal(text, '-')) & digits >> 1;
-    uint32_t stars = bits_equal(text, '*') & ~(words >> 1);
-    return (struct outline){length, digits, starts, words & ~digits, (signs | stars) & starts};
+    return bits & ~(bits + (bits & starts));
 }
 
-/* Addresses in full are rarer than steps, and are looked for only when a line has something else.
- */
-WITH_AVX2 static inline uint32_t hex_numbers(const char *at, const struct outline *line)
+/* The starts of runs of 16 bits or more, which are numbers that might overflow. */
+static inline uint64_t long_runs(uint64_t bits)
 {
-    __m256i text = _mm256_loadu_si256((const __m256i *)at);
-    uint32_t hex = line->digits | (bits_between(text, 'a', 'f') & line->others);
-    uint32_t marks = bits_equal(text, 'x') & (bits_equal(text, '0') & line->starts) << 1 & hex >> 1;
-    uint32_t numbers = hex & ~(hex + (marks << 1));
-    return __builtin_popcount(numbers) <= 16 ? marks | numbers : 0;
+    bits &= bits >> 1;
+    bits &= bits >> 2;
+    bits &= bits >> 4;
+    return bits & bits >> 8;
 }
 
-/* The words after the first `count`, or UINT32_MAX if there are not that many. */
-static inline uint32_t words_after(uint32_t starts, size_t count)
+INLINE_AVX2 struct block read_block(const char *at, size_t positions)
 {
-    for (; count > 1; count--)
-        starts &= starts - 1;
-    return starts ? starts & (starts - 1) : UINT32_MAX;
+    uint64_t newlines = bits_in(at, NEWLINE), blanks = bits_in(at, BLANKS);
+    uint64_t digits = bits_in(at, DIGITS);
+    uint64_t words = ~(newlines | blanks), starts = words & ~(words << 1);
+    uint64_t signs = bits_in(at, SIGNS) & digits >> 1;
+    uint64_t stars = bits_in(at, STAR) & ~(words >> 1);
+    uint64_t hex = digits | bits_in(at, LETTERS);
+    uint64_t marks = bits_in(at, HEX_MARK) & (bits_in(at, ZERO) & starts) << 1 & hex >> 1;
+    uint64_t positional = digits | ((signs | stars) & starts) | marks | runs_from(hex, marks << 1);
+    struct block block = {newlines, words, digits,
+                          .unpositional = (words & ~positional) | long_runs(words)};
+    uint64_t next = newlines << 1 | 1, costs = words;
+    for (size_t i = 1; i <= positions; i++) {
+        uint64_t position = runs_from(words, next);
+        block.positions_ends = position << 1 & ~words;
+        block.unusual |= (next & ~words) | (i < positions ? block.positions_ends & newlines : 0);
+        costs &= ~position;
+        next = (block.positions_ends & blanks) << 1;
+    }
+    block.unusual |= block.unpositional | (costs & ~digits);
+    return block;
 }
 
-/* Such as "jcnd=3/8 +5 *" or "jump=5 0x1f0 12". Returns its length with the newline, or 0. */
-WITH_AVX2 static inline uint32_t jump_length(const char *at, size_t positions)
+/* Such as "jcnd=3/8 +5 *" or "jump=5 0x1f0 12". `line` has the bits of one line of the block. */
+INLINE_AVX2 bool is_jump(const char *at, const struct block *block, uint64_t line, size_t positions)
 {
-    const size_t key = strlen("jump=");
-    bool conditional = memcmp(at, "jcnd=", key) == 0;
-    if (!conditional && memcmp(at, "jump=", key) != 0)
-        return 0;
-    at += key;
-    struct outline line = outline_of(at);
-    uint32_t targets = words_after(line.starts, 1), counts = (targets & -targets) - 1;
-    uint32_t slash = bits_equal(_mm256_loadu_si256((const __m256i *)at), '/') & counts &
-                     line.digits << 1 & line.digits >> 1;
-    uint32_t allowed = slash | ((line.positional | hex_numbers(at, &line)) & ~counts);
-    bool usual = line.length < 32 && (size_t)__builtin_popcount(line.starts) == positions + 1 &&
-                 __builtin_popcount(slash) == conditional && !(line.others & ~allowed) &&
-                 __builtin_popcount(line.digits) < 20;
-    return usual ? (uint32_t)key + line.length + 1 : 0;
+    const size_t key = sizeof "jump=" - 1;
+    const char *start = at + _tzcnt_u64(line);
+    bool conditional = memcmp(start, "jcnd=", key) == 0;
+    uint64_t words = block->words & line, first = runs_from(words, line & -line);
+    uint64_t counts = first & first << key, others = counts & ~block->digits;
+    bool whole = conditional ? __builtin_popcountll(others) == 1 && at[_tzcnt_u64(others)] == '/' &&
+                                   others & counts << 1 & counts >> 1
+                             : memcmp(start, "jump=", key) == 0 && counts && !others;
+    return whole && !(words & ~first & block->unpositional) && __builtin_popcountll(counts) < 20 &&
+           (size_t)__builtin_popcountll(words & ~(words << 1)) == positions + 1;
 }
 
-WITH_AVX2 static inline __m256i lane_values(__m256i digits, const uint8_t *order)
+INLINE_AVX2 __m256i lane_values(__m256i digits, const uint8_t *order)
 {
     __m256i lanes = _mm256_shuffle_epi8(digits, _mm256_loadu_si256((const __m256i *)order));
     return _mm256_madd_epi16(_mm256_maddubs_epi16(lanes, _mm256_set1_epi16(1 << 8 | 10)),
                              _mm256_set1_epi32(1 << 16 | 100));
 }
 
-/* The shape of a cost line's costs, which begin at *offset; or NULL. */
-WITH_AVX2 static inline const struct shape *shape_of(struct shape *shapes, const char *at,
-                                                     const struct outline *line, size_t positions,
-                                                     uint32_t *offset)
+struct sums {
+    /* Of each cost's last four digits, and of the four before. */
+    __m256i low, high;
+    bool any;
+};
+
+INLINE_AVX2 bool add_costs(struct parser *parser, const char *at, uint64_t digits,
+                           struct sums *sums)
 {
-    uint32_t costs = words_after(line->starts, positions);
-    if (line->length == 32 || costs == UINT32_MAX)
-        return NULL;
-    *offset = _tzcnt_u32(costs | 1U << line->length);
-    if (line->others & ~_bzhi_u32(line->positional, *offset) &&
-        line->others & ~_bzhi_u32(line->positional | hex_numbers(at, line), *offset))
-        return NULL;
-    uint32_t digits = line->digits >> *offset;
-    if (digits >> WINDOW || *offset >= 20)
-        return NULL;
-    struct shape *shape = &shapes[digits * 0x9e3779b1 >> (32 - SHAPE_BITS)];
+    if (digits >> WINDOW)
+        return false;
+    struct shape *shape = &parser->shapes[(uint32_t)digits * 0x9e3779b1 >> (32 - SHAPE_BITS)];
     if (shape->key != digits + 1)
-        learn_shape(shape, digits);
-    return shape;
+        learn_shape(shape, (uint32_t)digits);
+    if (shape->costs > parser->columns)
+        return false;
+    __m256i window = _mm256_shuffle_epi8(in_both_halves(VALUES), in_both_halves(at));
+    sums->low = _mm256_add_epi32(sums->low, lane_values(window, shape->low));
+    sums->high = _mm256_add_epi32(sums->high, lane_values(window, shape->high));
+    return sums->any = true;
 }
 
-WITH_AVX2 static void skim(struct parser *parser, struct shape *shapes)
+/* Takes lines from the front of a block. Returns the bits of those that it took. */
+INLINE_AVX2 uint64_t skim_block(struct parser *parser, const char *at, const struct block *block,
+                                size_t positions, struct sums *sums)
+{
+    uint64_t taken = 0;
+    for (uint64_t left = block->newlines; left; taken = _blsmsk_u64(left), left &= left - 1) {
+        uint64_t line = _blsmsk_u64(left) & ~taken;
+        if (!(block->unusual & line)) {
+            uint64_t offset = _tzcnt_u64(block->positions_ends & line);
+            if (!add_costs(parser, at + offset + 1, (block->digits & line) >> 1 >> offset, sums))
+                break;
+        } else if (is_jump(at, block, line, positions)) {
+            parser->jump_target = NO_TARGET;
+        } else if (block->words & line) {
+            break;
+        }
+    }
+    return taken;
+}
+
+INLINE_AVX2 void skim(struct parser *parser, size_t positions)
 {
     struct lines *lines = &parser->reading->lines;
     const char *at = lines->at;
     const char *end = lines->end - at > RUN_BYTES_MAX ? at + RUN_BYTES_MAX : lines->end;
-    size_t positions = parser->positions, columns = parser->columns, count = 0;
-    __m256i low = _mm256_setzero_si256(), high = low;
-    bool costs = false;
-    for (uint32_t length, offset; at < end; at += length, count++) {
-        if (*at >= 'a') {
-            if (!(length = jump_length(at, positions)))
-                break;
-            parser->jump_target = NO_TARGET;
-            continue;
-        }
-        struct outline line = outline_of(at);
-        length = line.length + 1;
-        const struct shape *shape = shape_of(shapes, at, &line, positions, &offset);
-        if (!shape && length == 1)
-            continue;
-        if (!shape || shape->costs > columns)
+    struct sums sums = {0};
+    while (at < end) {
+        struct block block = read_block(at, positions);
+        uint64_t taken = skim_block(parser, at, &block, positions, &sums);
+        lines->number += (uint64_t)__builtin_popcountll(block.newlines & taken);
+        if (!taken || block.newlines & ~taken) {
+            at += __builtin_popcountll(taken);
             break;
-        __m256i window =
-            _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(at + offset)));
-        __m256i digits = _mm256_sub_epi8(window, _mm256_set1_epi8('0'));
-        low = _mm256_add_epi32(low, lane_values(digits, shape->low));
-        high = _mm256_add_epi32(high, lane_values(digits, shape->high));
-        costs = true;
+        }
+        /* The same, but known before the lines are added up, so that the next block can begin. */
+        at += 64 - __builtin_clzll(block.newlines);
     }
     lines->at = at;
-    lines->number += count;
-    parser->has_pending |= costs;
-    for (size_t i = 0; costs && i < LANES; i++)
-        parser->pending[i] += (uint32_t)((__v8si)low)[i] + 10000ULL * (uint32_t)((__v8si)high)[i];
+    parser->has_pending |= sums.any;
+    uint32_t low[LANES], high[LANES];
+    _mm256_storeu_si256((__m256i *)low, sums.low);
+    _mm256_storeu_si256((__m256i *)high, sums.high);
+    for (size_t i = 0; i < LANES; i++)
+        parser->pending[i] += low[i] + 10000ULL * high[i];
+}
+
+/* Each number of positions gets a loop of its own. */
+WITH_AVX2 static void skim_positions(struct parser *parser)
+{
+    if (parser->positions == 1)
+        skim(parser, 1);
+    else if (parser->positions == 2)
+        skim(parser, 2);
+    else
+        skim(parser, POSITIONS_MAX);
 }
 
 void skim_lines(struct parser *parser)
@@ -192,7 +236,7 @@ void skim_lines(struct parser *parser)
         return;
     if (!parser->shapes)
         parser->shapes = xcalloc(1 << SHAPE_BITS, sizeof *parser->shapes);
-    skim(parser, parser->shapes);
+    skim_positions(parser);
 }
 
 #else

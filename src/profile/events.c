@@ -45,3 +45,13 @@ void event_definitions_free(event_definitions *definitions)
     }
     vec_free(definitions);
 }
+
+bool cost_sum_fits(const event_set *events, const uint64_t *sum, const uint64_t *cost)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        const struct event *event = &events->items[i];
+        if (!cost_fits(event, cost_value(event, sum[i] - cost[i]) + cost_value(event, cost[i])))
+            return false;
+    }
+    return true;
+}

@@ -47,19 +47,18 @@ static inline bool cost_fits(const struct event *event, __int128 value)
     return cost_value(event, (uint64_t)value) == value;
 }
 
+/* Whether adding `cost` gave `sum` without overflow. */
+bool cost_sum_fits(const event_set *events, const uint64_t *sum, const uint64_t *cost);
+
 /* False on overflow. */
 static inline bool cost_add(const event_set *events, uint64_t *sum, const uint64_t *cost)
 {
-    bool fits = true;
-    for (size_t i = 0; i < events->count; i++) {
-        int64_t ignored;
-        if (events->items[i].is_signed)
-            fits &= !__builtin_add_overflow((int64_t)sum[i], (int64_t)cost[i], &ignored);
-        else
-            fits &= sum[i] + cost[i] >= cost[i];
+    uint64_t bits = 0;
+    for (size_t i = 0, count = events->count; i < count; i++) {
+        bits |= sum[i] | cost[i];
         sum[i] += cost[i];
     }
-    return fits;
+    return !(bits >> 62) || cost_sum_fits(events, sum, cost);
 }
 
 static inline bool cost_is_zero(const uint64_t *cost, size_t width)

@@ -140,3 +140,28 @@ bool lines_fill(struct lines *lines, struct error *error)
         lines->at += 3;
     return true;
 }
+
+static bool is_hex(char byte)
+{
+    return ((unsigned)(byte - '0') < 10) + ((unsigned)((byte | ' ') - 'a') < 6);
+}
+
+const char *scan_number(const char *at, uint64_t *number)
+{
+    uint64_t value = 0;
+    if (at[0] == '0' && (at[1] | ' ') == 'x') {
+        if (!is_hex(at[2]))
+            return NULL;
+        for (at += 2; is_hex(*at); at++) {
+            if (value >> 60)
+                return NULL;
+            value = value << 4 | (uint64_t)((*at & 0xf) + (*at >> 6) * 9);
+        }
+    }
+    for (; is_digit(*at); at++)
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, (uint64_t)(*at - '0'), &value))
+            return NULL;
+    *number = value;
+    return at;
+}

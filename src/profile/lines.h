@@ -3,6 +3,7 @@
 
 #include "profile/read.h"
 
+#include <endian.h>
 #include <zlib.h>
 
 /* That many bytes may be read before the first line and after the last. */
@@ -82,29 +83,32 @@ static inline struct span lines_take(struct lines *lines)
     return line;
 }
 
-/* Takes a decimal or 0x number from the front. False without a digit, or above 64 bits. */
+/* The end of the decimal or 0x number at `at`, which is a digit; or NULL above 64 bits. */
+const char *scan_number(const char *at, uint64_t *number);
+
+/* Takes a number from the front of a span that lies in a line, with its padding. False without a
+ * digit, or above 64 bits. One of under eight digits is read as a word, with no branch on its
+ * length. */
 static inline bool span_number(struct span *span, uint64_t *number)
 {
-    const char *at = span->at;
-    if (at == span->end || !is_digit(*at))
+    const uint64_t each = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, span->at, sizeof word);
+    word = le64toh(word) ^ each * '0';
+    uint64_t others = (word | (word + each * (0x80 - 10))) & each * 0x80;
+    if (others & 0x80)
         return false;
-    uint64_t value = 0;
-    if (at[0] == '0' && (at[1] | 0x20) == 'x') {
-        for (at += 2; is_digit(*at) || ((*at | 0x20) >= 'a' && (*at | 0x20) <= 'f'); at++) {
-            if (value >> 60)
-                return false;
-            value = value << 4 | (uint64_t)((*at & 0xf) + (*at >> 6) * 9);
-        }
-        if (at == span->at + 2)
-            return false;
-    } else {
-        for (; is_digit(*at); at++)
-            if (__builtin_mul_overflow(value, 10, &value) ||
-                __builtin_add_overflow(value, (uint64_t)(*at - '0'), &value))
-                return false;
+    if (!others || (uint16_t)(word | ' ' << 8) == ('X' ^ '0') << 8) {
+        const char *end = scan_number(span->at, number);
+        span->at = end ? end : span->at;
+        return end != NULL;
     }
-    span->at = at;
-    *number = value;
+    int digits = __builtin_ctzll(others) / 8;
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *number = (uint32_t)(word * 10000 + (word >> 32));
+    span->at += digits;
     return true;
 }
 

@@ -10,18 +10,28 @@
 #include <assert.h>
 #include <sys/mman.h>
 
+static struct error last_error;
+
 static inline bool read_bytes(struct profile *profile, const void *bytes, size_t length)
 {
     autoclose int fd = memfd_create("profile", 0);
     write_all(fd, bytes, length);
     autofree char *path = xformat("/proc/self/fd/%d", fd);
-    return profile_read(profile, &(struct profile_file){.path = path}, 1, NULL, &(struct error){0});
+    return profile_read(profile, &(struct profile_file){.path = path}, 1, NULL, &last_error);
 }
 
 static inline void assert_same_totals(const struct profile *a, const struct profile *b)
 {
     assert(a->events.count == b->events.count);
     assert(memcmp(a->totals, b->totals, a->events.count * sizeof *a->totals) == 0);
+}
+
+static inline bool has_signs(const struct profile *profile)
+{
+    vec_each(event, &profile->events)
+        if (event->is_signed)
+            return true;
+    return false;
 }
 
 static inline void check_graph(const struct profile *profile)
@@ -45,7 +55,10 @@ static inline void check_reading(const void *bytes, size_t length)
     autoprofile struct profile full = profile_new(DETAIL_ALL, true);
     autoprofile struct profile again = profile_new(DETAIL_FUNCTIONS, true);
     bool quickly = read_bytes(&quick, bytes, length);
-    if (!read_bytes(&full, bytes, length) || !quickly)
+    bool fully = read_bytes(&full, bytes, length);
+    /* A line or a jump, which only one of them keeps, may overflow. */
+    assert(quickly == fully || (quickly && strstr(last_error.message, "overflows")));
+    if (!quickly || !fully)
         return;
     assert_same_totals(&quick, &full);
     check_graph(&quick);
@@ -55,10 +68,7 @@ static inline void check_reading(const void *bytes, size_t length)
     fclose(stream);
     bool readable = read_bytes(&again, text, length);
     /* Adding in another order can overflow where costs of both signs cancel. */
-    bool has_signs = false;
-    vec_each(event, &full.events)
-        has_signs |= event->is_signed;
-    assert(readable || has_signs);
+    assert(readable || has_signs(&full));
     if (readable)
         assert_same_totals(&full, &again);
 }

@@ -116,15 +116,21 @@ static char *run_program(struct program *program)
     return buffer_take(&program->text);
 }
 
-static void read_text(struct profile *profile, const char *text)
+static bool try_text(struct profile *profile, const char *text, struct error *error)
 {
     int fd = memfd_create("profile", 0);
     assert_int_equal(write(fd, text, strlen(text)), strlen(text));
     autofree char *path = xformat("/proc/self/fd/%d", fd);
-    struct error error;
-    if (!profile_read(profile, &(struct profile_file){.path = path}, 1, NULL, &error))
-        fail_msg("%s", error.message);
+    bool read = profile_read(profile, &(struct profile_file){.path = path}, 1, NULL, error);
     close(fd);
+    return read;
+}
+
+static void read_text(struct profile *profile, const char *text)
+{
+    struct error error;
+    if (!try_text(profile, text, &error))
+        fail_msg("%s", error.message);
 }
 
 static char *written(const struct profile *profile)
@@ -218,12 +224,50 @@ static void merging_is_order_free(void **state)
     }
 }
 
+/* Without lines, a vector loop reads most of a file. It must accept and refuse as the other does.
+ */
+static void damage_is_read_alike_at_every_detail(void **state)
+{
+    (void)state;
+    static const char *const lines[] = {"+3 * 10 0 7",
+                                        "0x4a1f -12 123456 1",
+                                        "* 5 12345678 99999999",
+                                        "jcnd=3/80 0xd4 +1",
+                                        "jump=5 -2 *",
+                                        "7 7 ",
+                                        "1 2 3\r"};
+    static const char damage[] = " \n\r\t+-*/=.x0f9g\x80";
+    size_t refused = 0, cases = SEEDS * 100UL;
+    for (struct program dice = {.seed = 1}; cases--;) {
+        autobuffer struct buffer text = {0};
+        buffer_add_text(&text, "positions: instr line\nevents: A B C\nfn=f\n1 1 1\n");
+        size_t head = text.length;
+        for (int i = 0; i < 8; i++)
+            buffer_format(&text, "%s\n", lines[below(&dice, COUNT_OF(lines))]);
+        size_t at = head + below(&dice, text.length - head), end = at + (below(&dice, 9) ? 1 : 21);
+        for (char byte = damage[below(&dice, sizeof damage - 1)]; at < end && at < text.length;
+             at++)
+            text.data[at] = byte;
+        autoprofile struct profile quick = profile_new(DETAIL_FUNCTIONS, false);
+        autoprofile struct profile full = profile_new(DETAIL_LINES, false);
+        struct error quick_error = {0}, full_error = {0};
+        bool read = try_text(&full, text.data, &full_error);
+        assert_int_equal(try_text(&quick, text.data, &quick_error), read);
+        assert_string_equal(quick_error.message, full_error.message);
+        if (read)
+            assert_memory_equal(quick.totals, full.totals, 3 * sizeof *full.totals);
+        refused += !read;
+    }
+    assert_in_range(refused, SEEDS * 20, SEEDS * 80);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(costs_are_the_true_ones_at_every_detail),
         cmocka_unit_test(write_then_read_is_the_identity),
         cmocka_unit_test(merging_is_order_free),
+        cmocka_unit_test(damage_is_read_alike_at_every_detail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
