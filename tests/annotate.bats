@@ -75,3 +75,11 @@ END
     run -0 cgctl annotate "$PARROT/calls.pprof" --function='parrot;fib'
     assert_line --regexp '^ *[0-9,]+ +13 +if n < 2 goto done$'
 }
+
+@test "code inlined from missing files makes one row, with its calls" {
+    printf '%s\n' 'events: Ir' fl=src/a.c fn=f '3 2' fi=/gone/x.h '1 10' fi=/gone/y.h '1 30' \
+        cfn=g 'calls=4 8' '1 500' fl=/gone/y.h fn=g '8 500' >inlined.out
+    run -0 --separate-stderr cgctl annotate inlined.out --function=f
+    assert_line --regexp '^40 +500 +-- from 2 files that were not found$'
+    assert_line --regexp '^ +-> g .4 calls.$'
+}

@@ -140,11 +140,18 @@ self_costs() {
     done
 }
 
-@test "Cachegrind's files are read, and known to be cut" {
-    valgrind -q --tool=cachegrind --cache-sim=yes --cachegrind-out-file=cg.out true 2>/dev/null
-    expect "$(awk '/^summary:/ { print $2 }' cg.out)" .totals.Ir cg.out
-    head -n 100 cg.out >cut.out
-    refused 'cut.out:100: incomplete' report cut.out
+@test "Cachegrind's and Xdebug's files are read, and known to be cut" {
+    for simulation in yes no; do
+        valgrind -q --tool=cachegrind --cache-sim=$simulation --branch-sim=yes \
+            --cachegrind-out-file=cg.out true 2>/dev/null
+        expect "$(awk '/^summary:/ { print $2 }' cg.out)" .totals.Ir cg.out
+        head -n 1000 cg.out >cut.out
+        refused 'cut.out:1000: incomplete' report cut.out
+    done
+    { printf 'creator: xdebug 3.2.0\nevents: Time\n' && printf 'fn=f%d\n1 2\n' {1..1000}; } >php.out
+    refused 'php.out:2002: incomplete' report php.out
+    echo 'summary: 2500' >>php.out
+    expect 2000 .totals.Time php.out
 }
 
 @test "a file as people save it gives the same report" {

@@ -262,3 +262,37 @@ END
     expect "[$(inside fib),\"abc\"]" '[fn("fib").inclusive.Ir, .notes.commit]' @first
     expect "$(inside ping)" 'fn("ping").inclusive.Ir' @exit
 }
+
+@test "a reason matches in Latin-1 and in UTF-8, and a long one is shortened in an error" {
+    local long
+    long=$(printf 'long%.0s' {1..1000})
+    make_run run '' 5 'reason: "café"' 7 "reason: \"$long\"" 9 ''
+    printf 'desc: Trigger: dump caf\xe9\nevents: Ir\nfn=f\n1 5\n' >file
+    for operand in {run,file}@caf{é,$'\xe9'}; do
+        expect 5 .totals.Ir "$operand"
+    done
+    refused "reason '${long:0:57}...'; it has 'café', '${long:0:57}...', 'exit'" report "run@${long}er"
+}
+
+@test "--by=dump stays aligned in a pipe beside long commands and reasons" {
+    make_run run '' 5 'command: "sh"' 7 'command: ("sh -c " + "x" * 300)' 9 'reason: ("y" * 80)'
+    run -0 cgctl report --by=dump run
+    assert_equal "$(awk '/File$|[.]out$/ { print length - length($NF) }' <<<"$output" | uniq -c |
+        awk '{ print $1 }')" 4
+    expect 306 '.dumps[1].command | length' --by=dump run
+}
+
+@test "--tree has a root for the threads, though the first one calls their function too" {
+    printf '%s\n' 'events: Ir' fn=main '1 50' cfn=clone 'calls=1 1' '1 2' \
+        fn=clone '1 5' cfn=work 'calls=3 1' '1 90' fn=work '1 90' >threads.out
+    expect '[["clone",93],["main",52]]' '[.tree[] | select(.depth == 0) | [.name, .inclusive.Ir]]' \
+        --tree threads.out
+}
+
+@test "a narrow terminal keeps misses before accesses, and uncounted calls have no column" {
+    COLUMNS=80 run -0 cgctl report "$CACHED"
+    assert_line --regexp '^ +Ir +Share +I1mr +D1mr '
+    sed 's/^calls=[0-9]*/calls=0/' small.out >sampled.out
+    run -0 cgctl report sampled.out
+    assert_line --regexp 'Incl. +Function'
+}

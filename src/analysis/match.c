@@ -97,6 +97,9 @@ bool graph_match(const struct graph *graph, const char *pattern, bool *marks, st
         if (mark(graph, reading, pattern, marks))
             return true;
     autofree char *nearest = nearest_names(graph, pattern);
-    return fail(error, STATUS_BAD_INPUT, "no function matches '%s'%s%s", pattern,
-                *nearest ? "; the nearest: " : "", nearest);
+    return fail(error, STATUS_BAD_INPUT, "no function matches '%s'%s%s%s", pattern,
+                *nearest ? "; the nearest: " : "", nearest,
+                graph->profile->from_callgrind
+                    ? " (one that was inlined or never ran is in no profile)"
+                    : "");
 }

@@ -1,14 +1,15 @@
 /* The parts of a file: where each begins, whether it is whole, and whether it is wanted. */
 #include "profile/callgrind.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
+#include "profile/reason.h"
 
 #include <inttypes.h>
 
 enum {
     CREATOR_KEPT = 128,
-    REASONS_LISTED = 50,
+    /* Producers write whole buffers, so a file of fewer lines is a sample that somebody typed. */
+    LEAST_CUT_LINES = 200,
 };
 
 static void forget_dialect(struct parser *parser)
@@ -31,7 +32,7 @@ void begin_file(struct parser *parser)
 static bool is_unwanted(const struct parser *parser)
 {
     const char *wanted = parser->reading->file->reason;
-    return wanted && !text_equal(wanted, current_part(parser)->reason);
+    return wanted && !reason_equal(wanted, current_part(parser)->reason);
 }
 
 bool begin_body(struct parser *parser)
@@ -67,6 +68,20 @@ static bool check_totals(struct parser *parser)
     return true;
 }
 
+/* Cachegrind and Xdebug mark their end with summary:, and write no totals:. */
+static bool lacks_summary(const struct parser *parser)
+{
+    if (parser->has_summary || !parser->has_body)
+        return false;
+    if (parser->ends_with_summary && !parser->has_calls)
+        return true;
+    bool cachegrind = parser->begins_with_command && !parser->has_calls &&
+                      !parser->ids[FUNCTION_NAME].count &&
+                      event_find(&parser->profile->events, "Ir") != NO_EVENT;
+    return parser->reading->lines.number >= LEAST_CUT_LINES &&
+           (cachegrind || text_after(current_part(parser)->creator, "xdebug"));
+}
+
 static bool check_part(struct parser *parser)
 {
     if (!flush_pending(parser))
@@ -77,7 +92,7 @@ static bool check_part(struct parser *parser)
         return check_totals(parser);
     if (parser->needs_totals)
         return reading_incomplete(parser->reading, "it ends without a totals: line");
-    if (parser->ends_with_summary && !parser->has_summary && !parser->has_calls && parser->has_body)
+    if (lacks_summary(parser))
         return reading_incomplete(parser->reading, "it ends without a summary: line");
     return true;
 }
@@ -85,9 +100,7 @@ static bool check_part(struct parser *parser)
 static void drop_part(struct parser *parser, size_t index)
 {
     struct part *part = &parser->profile->parts.items[index];
-    if (parser->other_reasons.count < REASONS_LISTED &&
-        !strings_contain(&parser->other_reasons, part->reason))
-        strings_add(&parser->other_reasons, part->reason);
+    reasons_note(&parser->other_reasons, part->reason);
     part_free(part);
     vec_remove(&parser->profile->parts, index);
 }
@@ -145,9 +158,6 @@ bool end_file(struct parser *parser)
         drop_part(parser, parser->profile->parts.count - 1);
     if (parser->profile->parts.count > parser->first_part)
         return true;
-    autobuffer struct buffer known = {0};
-    vec_each(reason, &parser->other_reasons)
-        buffer_format(&known, "%s'%s'", known.length ? ", " : "", *reason);
-    return fail(reading->error, STATUS_BAD_INPUT, "%s has no dump with the reason '%s'; it has %s",
-                reading->lines.name, reading->file->reason, buffer_text(&known));
+    return fail_unknown_reason(reading->error, reading->lines.name, reading->file->reason,
+                               &parser->other_reasons);
 }

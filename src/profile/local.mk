@@ -17,6 +17,8 @@ libcore_a_SOURCES += \
 	src/profile/read.c \
 	src/profile/read.h \
 	src/profile/reading.h \
+	src/profile/reason.c \
+	src/profile/reason.h \
 	src/profile/write.c \
 	src/profile/write.h \
 	src/profile/write_headers.c \

@@ -46,6 +46,8 @@ struct column {
     char *(*shorten)(const char *text, size_t width);
     /* Is dim, gives way first, and is left out when the terminal has no room for it. */
     bool minor;
+    /* A minor column that is left out before the other minor ones. */
+    bool spare;
 };
 
 struct cell {

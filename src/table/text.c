@@ -4,8 +4,10 @@
 
 enum {
     GAP = 2,
-    /* Without a limit nothing is cut, but one long name must not push all the other rows apart. */
-    WIDEST_PADDING = 60,
+    /* Without a limit, one long name must not push all the other rows apart, so it sticks out. */
+    WIDEST_PADDING = 100,
+    /* A minor text is cut instead, unless nothing follows it. */
+    WIDEST_MINOR = 60,
     NARROWEST = 12,
     /* A minor column is left out before it squeezes a main one below this share of the line. */
     COMFORTABLE_PERCENT = 40,
@@ -26,7 +28,8 @@ static char *printable_cell(const struct table *table, size_t row, size_t column
     return text_printable(raw);
 }
 
-static size_t natural_width(const struct table *table, size_t column)
+/* Of the widest text that is within `most`. */
+static size_t natural_width(const struct table *table, size_t column, size_t most)
 {
     const char *title = table->columns.items[column].title;
     if (!title)
@@ -36,6 +39,7 @@ static size_t natural_width(const struct table *table, size_t column)
     for (size_t row = 0; row < table_rows(table); row++) {
         autofree char *text = printable_cell(table, row, column);
         size_t width = text_width(text);
+        width = width > most ? 1 : width;
         widest = width > widest ? width : widest;
     }
     return widest;
@@ -67,23 +71,41 @@ static void squeeze(struct layout *layout, size_t floor)
     }
 }
 
+static void spread(struct layout *layout)
+{
+    bool followed = false;
+    for (size_t i = layout->table->columns.count; i--; followed |= layout->widths[i] > 0) {
+        const struct column *column = &layout->table->columns.items[i];
+        bool sticks_out = column->shorten && !column->minor;
+        layout->widths[i] = natural_width(layout->table, i, sticks_out ? WIDEST_PADDING : SIZE_MAX);
+        if (column->shorten && column->minor && followed && layout->widths[i] > WIDEST_MINOR)
+            layout->widths[i] = WIDEST_MINOR;
+    }
+}
+
+/* The last of the spare columns, or else of the minor ones; or NULL. */
+static size_t *least_wanted(const struct table *table, size_t *widths)
+{
+    for (int spare = 1; spare >= 0; spare--)
+        for (size_t i = table->columns.count; i--;)
+            if (widths[i] && table->columns.items[i].minor &&
+                table->columns.items[i].spare == spare)
+                return &widths[i];
+    return NULL;
+}
+
 static void fit(struct layout *layout)
 {
     const struct table *table = layout->table;
     size_t count = table->columns.count;
     autofree size_t *natural = xcalloc(count + 1, sizeof *natural);
     for (size_t i = 0; i < count; i++)
-        natural[i] = natural_width(table, i);
-    for (size_t last = count;;) {
+        natural[i] = natural_width(table, i, SIZE_MAX);
+    for (size_t *dropped;; *dropped = 0) {
         memcpy(layout->widths, natural, count * sizeof *natural);
-        if (!layout->limit)
-            return;
         squeeze(layout, layout->limit * COMFORTABLE_PERCENT / 100);
-        while (last && !table->columns.items[last - 1].minor)
-            last--;
-        if (fits(layout) || !last)
+        if (fits(layout) || !(dropped = least_wanted(table, natural)))
             break;
-        natural[--last] = 0;
     }
     squeeze(layout, NARROWEST);
 }
@@ -108,10 +130,8 @@ static void add_cell(const struct layout *layout, size_t index, const char *whol
     size_t room = layout->widths[index];
     bool left = column->type == COLUMN_TEXT;
     autofree char *cut = NULL;
-    if (layout->limit && column->shorten && text_width(whole) > room)
+    if ((layout->limit || column->minor) && column->shorten && text_width(whole) > room)
         cut = column->shorten(whole, room);
-    if (!layout->limit && column->shorten && room > WIDEST_PADDING)
-        room = WIDEST_PADDING;
     const char *text = cut ? cut : whole;
     size_t width = text_width(text), padding = room > width ? room - width : 0;
     *owed += left ? 0 : padding;
@@ -128,7 +148,7 @@ void print_text_table(const struct table *table, FILE *stream)
 {
     autofree size_t *widths = xcalloc(table->columns.count + 1, sizeof *widths);
     struct layout layout = {table, widths, terminal_width(stream), terminal_has_colour(stream)};
-    fit(&layout);
+    (layout.limit ? fit : spread)(&layout);
     autobuffer struct buffer line = {0};
     for (size_t number = table->headless; number <= table_rows(table); number++) {
         size_t owed = 0;

@@ -108,7 +108,8 @@ static bool list_functions(struct listing *listing, entries *list, struct table 
         } else if (!list_assembly(listing, index, json ? all : &own, &cause)) {
             if (cause.status == STATUS_NOT_FOUND || named)
                 return fail(error, STATUS_BAD_INPUT, "%s", cause.message);
-            say("%s", cause.message);
+            if (problems.count < FILES_NAMED)
+                say("%s", cause.message);
             strings_add(&problems, node->object);
             continue;
         }
@@ -116,6 +117,8 @@ static bool list_functions(struct listing *listing, entries *list, struct table 
             print_function(report, node, &own);
         list->items[kept++] = list->items[i];
     }
+    if (problems.count > FILES_NAMED)
+        say("cannot disassemble %s more", grouped(problems.count - FILES_NAMED).text);
     if (!kept && list->count && !listing->assembly)
         say("found no source to show; build with -g, and name its directory with --include");
     list->count = kept;

@@ -3,10 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/message.h"
-
-enum {
-    REASONS_LISTED = 40
-};
+#include "profile/reason.h"
 
 static void add_caveat(strings *caveats, const char *text)
 {
@@ -16,17 +13,10 @@ static void add_caveat(strings *caveats, const char *text)
 
 static bool unknown_reason(const struct run *run, const char *reason, struct error *error)
 {
-    autostrings strings seen = {0};
-    autobuffer struct buffer list = {0};
-    vec_each(dump, &run->dumps) {
-        if (seen.count > REASONS_LISTED || strings_contain(&seen, dump->reason))
-            continue;
-        buffer_format(&list, seen.count < REASONS_LISTED ? "%s'%s'" : "%sand more",
-                      seen.count ? ", " : "", dump->reason);
-        strings_add(&seen, dump->reason);
-    }
-    return fail(error, STATUS_BAD_INPUT, "%s has no dump with the reason '%s'; it has %s",
-                run->directory, reason, buffer_text(&list));
+    autostrings strings known = {0};
+    vec_each(dump, &run->dumps)
+        reasons_note(&known, dump->reason);
+    return fail_unknown_reason(error, run->directory, reason, &known);
 }
 
 static bool check_run(struct input *input, const struct run *run, struct error *error)
@@ -70,7 +60,7 @@ static bool open_run(struct input *input, const char *path, const char *reason, 
         return false;
     size_t before = input->files.count;
     vec_each(dump, &run->dumps)
-        if (!reason || text_equal(dump->reason, reason))
+        if (!reason || reason_equal(dump->reason, reason))
             vec_push(&input->files, (struct input_file){xstrdup(dump->path), NULL, run, dump});
     return input->files.count > before || unknown_reason(run, reason, error);
 }
@@ -150,7 +140,7 @@ void input_free(struct input *input)
 static bool is_in_slice(const struct input_file *file, const struct slice *slice)
 {
     const char *reason = file->dump ? file->dump->reason : file->reason;
-    if (slice->reason && reason && !text_equal(reason, slice->reason))
+    if (slice->reason && reason && !reason_equal(reason, slice->reason))
         return false;
     if (slice->file)
         return file == slice->file;

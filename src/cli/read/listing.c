@@ -98,8 +98,10 @@ static void add_row(const struct listing *listing, struct table *table, struct r
     add_margin(listing, table, row.self);
     add_margin(listing, table, row.called);
     table_integer(table, row.calls);
-    table_text(table, row.function);
-    table_text(table, row.file && listing->report->canonical ? path_basename(row.file) : row.file);
+    const char *file = row.file && listing->report->canonical ? path_basename(row.file) : row.file;
+    /* Text has no column for these, and a copy in each row could fill memory. */
+    table_text(table, is_json(listing) ? row.function : NULL);
+    table_text(table, is_json(listing) ? file : NULL);
     if (row.line)
         table_integer(table, row.line);
     else
@@ -124,6 +126,27 @@ static int by_call_cost(const void *left, const void *right, void *context)
 }
 
 /* `code` is the line or instruction itself, whose indentation its calls take on. */
+static void add_calls(const struct listing *listing, struct table *table, struct line_call *calls,
+                      size_t count, const char *code)
+{
+    const struct node *nodes = listing->report->graph.nodes.items;
+    qsort_r(calls, count, sizeof *calls, by_call_cost, listing->report);
+    int indent = code ? (int)strspn(code, " \t") : 0;
+    for (size_t i = 0; i < count && i <= CALLS_SHOWN; i++) {
+        autofree char *name = text_printable(nodes[calls[i].callee].name);
+        autofree char *shorter = name_shorten(name, 60);
+        autofree char *text =
+            i == CALLS_SHOWN
+                ? xformat("%.*s-> and %zu more", indent, code ? code : "", count - i)
+                : xformat("%.*s-> %s (%s %s)", indent, code ? code : "", shorter,
+                          grouped(calls[i].calls).text, plural(calls[i].calls, "call", "calls"));
+        bool several = count > 1 && i < CALLS_SHOWN;
+        add_row(listing, table,
+                (struct row){
+                    .text = text, .called = several ? calls[i].cost : NULL, .style = STYLE_CYAN});
+    }
+}
+
 static void add_costed(const struct listing *listing, struct table *table,
                        const struct line_cost *line, const char *code)
 {
@@ -135,21 +158,7 @@ static void add_costed(const struct listing *listing, struct table *table,
     add_row(listing, table,
             (struct row){nodes[line->node].name, line->file, code, line->line, line->address, count,
                          line->self, line->called, STYLE_PLAIN});
-    qsort_r(calls, line->call_count, sizeof *calls, by_call_cost, listing->report);
-    int indent = code ? (int)strspn(code, " \t") : 0;
-    for (size_t i = 0; i < line->call_count && i <= CALLS_SHOWN; i++) {
-        autofree char *name = text_printable(nodes[calls[i].callee].name);
-        autofree char *shorter = name_shorten(name, 60);
-        autofree char *text =
-            i == CALLS_SHOWN
-                ? xformat("%.*s-> and %zu more", indent, code ? code : "", line->call_count - i)
-                : xformat("%.*s-> %s (%s %s)", indent, code ? code : "", shorter,
-                          grouped(calls[i].calls).text, plural(calls[i].calls, "call", "calls"));
-        bool several = line->call_count > 1 && i < CALLS_SHOWN;
-        add_row(listing, table,
-                (struct row){
-                    .text = text, .called = several ? calls[i].cost : NULL, .style = STYLE_CYAN});
-    }
+    add_calls(listing, table, calls, line->call_count, code);
 }
 
 static const char *text_of(const struct source *source, uint64_t line)
@@ -189,34 +198,51 @@ static void list_file(struct listing *listing, struct table *table, const struct
     }
 }
 
-/* Bare line numbers of a library's header tell people nothing, so those make one row. */
-static void list_inlined(struct listing *listing, struct table *table,
-                         const struct line_cost *first, const struct line_cost *end)
+/* Code that was inlined from files which are not at hand. Their bare line numbers tell people
+ * nothing, and Rust has dozens in one function, so they make one row. */
+struct unseen {
+    size_t files;
+    const char *file;
+    /* Its own cost, and then that of its calls. */
+    uint64_t *costs;
+    VEC(struct line_call) calls;
+};
+
+static void note_unseen(const event_set *events, struct unseen *unseen,
+                        const struct line_cost *line, const struct line_cost *end)
 {
-    const event_set *events = &listing->report->profile.events;
-    autofree char *title = xformat(
-        "-- from %s", listing->report->canonical ? path_basename(first->file) : first->file);
-    if (listing_source(listing, first->file) || is_json(listing)) {
-        add_row(listing, table, (struct row){.text = title, .style = STYLE_BOLD});
-        list_file(listing, table, first, end);
-        return;
+    unseen->files++;
+    unseen->file = line->file;
+    for (; line < end; line++) {
+        cost_add(events, unseen->costs, line->self);
+        cost_add_saturating(events, unseen->costs + events->count, line->called);
+        for (size_t i = 0; i < line->call_count; i++)
+            vec_push(&unseen->calls, line->calls[i]);
     }
-    autofree uint64_t *sums = xcalloc(2 * events->count, sizeof *sums);
-    for (const struct line_cost *line = first; line < end; line++) {
-        cost_add(events, sums, line->self);
-        cost_add_saturating(events, sums + events->count, line->called);
-    }
-    autofree char *text = xformat("-- from %s, which was not found", path_basename(first->file));
+}
+
+static void list_unseen(const struct listing *listing, struct table *table, struct unseen *unseen)
+{
+    autofree char *text =
+        unseen->files == 1 ? xformat("-- from %s, which was not found", path_basename(unseen->file))
+                           : xformat("-- from %zu files that were not found", unseen->files);
     add_row(listing, table,
-            (struct row){.text = text, .self = sums, .called = sums + events->count});
+            (struct row){.text = text,
+                         .self = unseen->costs,
+                         .called = unseen->costs + listing->report->profile.events.count});
+    if (unseen->calls.count)
+        add_calls(listing, table, unseen->calls.items, unseen->calls.count, NULL);
 }
 
 /* The function's own file comes first, and then those that were inlined into it. */
 void list_source(struct listing *listing, uint32_t node, struct table *table)
 {
+    const struct report *report = listing->report;
     const struct line_cost *lines = listing->costs.lines.items;
-    const char *own_file = listing->report->graph.nodes.items[node].file;
+    const char *own_file = report->graph.nodes.items[node].file;
     size_t last = listing->costs.starts[node + 1];
+    autofree uint64_t *costs = xcalloc(2 * report->profile.events.count, sizeof *costs);
+    struct unseen unseen = {.costs = costs};
     for (int inlined = 0; inlined <= 1; inlined++) {
         for (size_t start = listing->costs.starts[node], end = start; start < last; start = end) {
             const char *file = lines[start].file;
@@ -224,9 +250,20 @@ void list_source(struct listing *listing, uint32_t node, struct table *table)
                 end++;
             if ((file != own_file) != inlined)
                 continue;
-            (inlined ? list_inlined : list_file)(listing, table, lines + start, lines + end);
+            if (inlined && !listing_source(listing, file) && !is_json(listing)) {
+                note_unseen(&report->profile.events, &unseen, lines + start, lines + end);
+                continue;
+            }
+            autofree char *title =
+                xformat("-- from %s", report->canonical ? path_basename(file) : file);
+            if (inlined)
+                add_row(listing, table, (struct row){.text = title, .style = STYLE_BOLD});
+            list_file(listing, table, lines + start, lines + end);
         }
     }
+    if (unseen.files)
+        list_unseen(listing, table, &unseen);
+    vec_free(&unseen.calls);
 }
 
 static char *find_object(const struct listing *listing, const char *object)

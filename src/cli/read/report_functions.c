@@ -29,6 +29,15 @@ static void add_node_cells(struct table *table, const struct node *node)
     table_text(table, text_equal(where, "???") ? "" : where);
 }
 
+/* Producers that sample do not count calls. */
+static struct column calls_column(const struct report *report)
+{
+    bool counted = false;
+    for (size_t i = 0; i < report->graph.arcs.count && !counted; i++)
+        counted = report->graph.arcs.items[i].calls;
+    return (struct column){counted ? "Calls" : NULL, "calls", .type = COLUMN_COUNT};
+}
+
 static void add_other_share(const struct report *report, struct table *table,
                             const struct node *node)
 {
@@ -43,8 +52,7 @@ static void add_other_share(const struct report *report, struct table *table,
 void print_functions(struct report *report, const entries *list)
 {
     autotable struct table table = {0};
-    bool calls = report->graph.arcs.count;
-    bool shares = calls && report->view.shown.items[0].divisor == NO_EVENT;
+    bool shares = report->graph.arcs.count && report->view.shown.items[0].divisor == NO_EVENT;
     size_t bounded = 0;
     add_cost_columns(report, &table, "self", !report->inclusive);
     add_cost_columns(report, &table, "inclusive", report->inclusive);
@@ -52,7 +60,7 @@ void print_functions(struct report *report, const entries *list)
                                          : report->inclusive ? "Self"
                                                              : "Incl.",
                                          .type = COLUMN_PERCENT});
-    table_column(&table, (struct column){calls ? "Calls" : NULL, "calls", .type = COLUMN_COUNT});
+    table_column(&table, calls_column(report));
     table_column(&table, (struct column){.key = "recursive_calls"});
     table_column(&table, (struct column){.key = "inclusive_is_bound"});
     add_node_columns(&table, "Function");
@@ -106,7 +114,7 @@ void report_calls(struct report *report, const bool *marks, bool callers)
     size_t trimmed = report_trim(report, &list);
     autotable struct table table = {0};
     add_cost_columns(report, &table, "inclusive", true);
-    table_column(&table, (struct column){"Calls", "calls", .type = COLUMN_COUNT});
+    table_column(&table, calls_column(report));
     add_node_columns(&table, callers ? "Caller" : "Callee");
     table_column(&table, (struct column){marked > 1 ? "Of" : NULL, "of", .shorten = name_shorten});
     table_column(&table, (struct column){.key = "recursive"});
@@ -198,27 +206,44 @@ static void add_branch(struct tree *tree, struct branch branch)
     tree->expanded[branch.node] = true;
 }
 
-/* Each function is expanded once, which bounds the tree by the number of arcs. */
+/* For each component, the cost of the calls into it from others. */
+static uint64_t *entry_costs(const struct graph *graph)
+{
+    uint64_t *costs = xcalloc(graph->components * graph->events->count, sizeof *costs);
+    vec_each(arc, &graph->arcs) {
+        uint32_t component = graph->nodes.items[arc->callee].component;
+        if (component != graph->nodes.items[arc->caller].component)
+            cost_add_saturating(graph->events, costs + component * graph->events->count, arc->cost);
+    }
+    return costs;
+}
+
+/* A root has most of its cost from no call. That includes clone, which the first thread calls at a
+ * small cost, and where all the others begin. Each function is expanded once, which bounds the tree
+ * by the number of arcs. */
 static void grow(struct tree *tree)
 {
     const struct graph *graph = &tree->report->graph;
-    autofree bool *called = xcalloc(graph->components + 1, sizeof *called);
-    vec_each(arc, &graph->arcs) {
-        uint32_t component = graph->nodes.items[arc->callee].component;
-        called[component] |= component != graph->nodes.items[arc->caller].component &&
-                             (arc->calls || !cost_is_zero(arc->cost, graph->events->count));
-    }
+    size_t width = graph->events->count;
+    autofree uint64_t *entered = entry_costs(graph);
+    autofree uint64_t *own = xcalloc(width, sizeof *own);
     entries roots = report_nodes(tree->report, NULL);
     vec_each(root, &roots) {
         const struct node *node = root->subject;
-        if (called[node->component] || tree->expanded[root->number])
+        uint64_t *entry = entered + node->component * width;
+        bool called = !cost_is_zero(entry, width);
+        if (called ? entry[0] >= node->inclusive[0] / 2 : tree->expanded[root->number])
             continue;
-        if (!report_is_significant(tree->report, node->inclusive)) {
+        for (size_t i = 0; i < width; i++)
+            own[i] = node->inclusive[i] > entry[i] ? node->inclusive[i] - entry[i] : 0;
+        if (called)
+            entry[0] = UINT64_MAX; /* One member stands for a cycle. */
+        if (!report_is_significant(tree->report, own)) {
             tree->trimmed++;
             continue;
         }
         vec_push(&tree->pending,
-                 (struct branch){(uint32_t)root->number, 0, node->calls, node->inclusive});
+                 (struct branch){(uint32_t)root->number, 0, called ? 0 : node->calls, own});
         while (tree->pending.count)
             add_branch(tree, tree->pending.items[--tree->pending.count]);
     }
@@ -232,7 +257,7 @@ void report_tree(struct report *report)
     struct tree tree = {report, .expanded = expanded,
                         .step = width && width < WIDE_TERMINAL ? 1 : 2};
     add_cost_columns(report, &tree.table, "inclusive", true);
-    table_column(&tree.table, (struct column){"Calls", "calls", .type = COLUMN_COUNT});
+    table_column(&tree.table, calls_column(report));
     table_column(&tree.table, (struct column){"Depth", "depth", .type = COLUMN_ID, .minor = true});
     table_column(&tree.table, (struct column){.key = "expanded_above"});
     table_column(&tree.table, (struct column){"Function", .shorten = shorten_branch});

@@ -172,11 +172,13 @@ static void print_identity(const struct report *report)
     for (size_t i = 0; i < json_array_size(reasons) && i <= REASONS_SHOWN; i++)
         add_item(&text, i < REASONS_SHOWN ? json_string_value(json_array_get(reasons, i)) : "...",
                  "", "");
+    const char *label = !text.length                   ? "Dumps:"
+                        : json_array_size(reasons) > 1 ? "Reasons:"
+                                                       : "Reason:";
     if (report->profile.parts.count > 1)
-        buffer_format(&text, "%s(%s dumps)", text.length ? " " : "",
+        buffer_format(&text, text.length ? " (%s dumps)" : "%s",
                       grouped(report->profile.parts.count).text);
-    print_fact(report, json_array_size(reasons) > 1 ? "Reasons:" : "Reason:", STYLE_BOLD,
-               buffer_text(&text));
+    print_fact(report, label, STYLE_BOLD, buffer_text(&text));
     buffer_clear(&text);
     const char *key;
     json_t *value;

@@ -3,6 +3,7 @@
 
 #include "analysis/name.h"
 #include "analysis/source.h"
+#include "base/text.h"
 
 /* Takes the list. */
 static void print_paths(struct report *report, entries list, const char *title, const char *one,
@@ -96,9 +97,9 @@ void report_lines(struct report *report)
     for (size_t i = 0; i < lines.count; i++) {
         const uint64_t *values = rows_values(&lines, i);
         const struct line_cost *line = &costs.lines.items[values[2 * width]];
+        const struct node *node = &report->graph.nodes.items[line->node];
         vec_push(&list,
-                 (struct entry){values, values + width, report->graph.nodes.items[line->node].name,
-                                line->file, .number = line->line});
+                 (struct entry){values, values + width, node->name, line->file, line->line, node});
     }
     report_sort(report, &list);
     size_t trimmed = report_trim(report, &list);
@@ -110,9 +111,12 @@ void report_lines(struct report *report)
     table_column(&table, (struct column){.key = "line"});
     table_column(&table, (struct column){"Function", "function", .shorten = name_shorten});
     vec_each(entry, &list) {
+        const struct node *node = entry->subject;
         autofree char *label =
-            xformat("%s:%s", entry->file,
-                    entry->number ? format_integer(entry->number, COLUMN_ID).text : "?");
+            entry->number
+                ? xformat("%s:%s", entry->file, format_integer(entry->number, COLUMN_ID).text)
+                : xformat("%s (no line)",
+                          text_equal(entry->file, "???") ? node->object : entry->file);
         add_cost_cells(report, &table, entry->self, !report->inclusive);
         add_cost_cells(report, &table, entry->inclusive, report->inclusive);
         table_text(&table, label);

@@ -61,9 +61,9 @@ static int compare_entries(const void *left, const void *right, void *context)
     if (!order && a->self && a->inclusive)
         order = metrics_compare(sort, events, report->inclusive ? b->self : a->inclusive,
                                 report->inclusive ? a->self : b->inclusive);
-    if (!order && a->name)
+    if (!order && a->name != b->name)
         order = strcmp(a->name, b->name);
-    if (!order && a->file)
+    if (!order && a->file != b->file)
         order = strcmp(a->file, b->file);
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
@@ -140,6 +140,13 @@ static bool has_share(const struct report *report, bool main)
     return main && for_people(report) && report->view.shown.items[0].divisor == NO_EVENT;
 }
 
+/* Who simulates caches or branches is after the misses, so these give way first. */
+static bool counts_accesses(const char *event)
+{
+    return text_equal(event, "Dr") || text_equal(event, "Dw") || text_equal(event, "Bc") ||
+           text_equal(event, "Bi");
+}
+
 void add_cost_columns(const struct report *report, struct table *table, const char *group,
                       bool main)
 {
@@ -149,7 +156,8 @@ void add_cost_columns(const struct report *report, struct table *table, const ch
         bool asked = report->view.chosen || report->profile.events.items[metric->event].derived ||
                      metric->event == report->view.sort.items[0].event;
         table_column(table, (struct column){main ? metric->name : NULL, metric->name, group,
-                                            metric_column_type(metric), .minor = i && !asked});
+                                            metric_column_type(metric), .minor = i && !asked,
+                                            .spare = counts_accesses(metric->name)});
         if (i || !has_share(report, main))
             continue;
         table_column(table, (struct column){"Share", .type = COLUMN_PERCENT});
