@@ -153,7 +153,7 @@ folded_selves() {
     run -0 pprof_top out.pb.gz
     assert_line --regexp '^ +-30 .* f$'
     run -0 cgctl export in.out --format=csv
-    assert_line 'f,???,???,0,-30,-30'
+    assert_line 'f,???,???,0,-30,-30,false'
     run -2 cgctl export in.out -o out.svg
     assert_output --partial 'Ir has negative costs'
 }
@@ -201,6 +201,24 @@ print(sum(int(row["self.Data"]) for row in rows), rows[0]["name"], rows[0]["call
     assert_output "$(($(stated_total 2 "$PAIRS"*) + $(stated_total 3 "$PAIRS"*))) checksum 3"
 }
 
+@test "an inclusive cost that is only a bound is marked" {
+    write_cycle >in.out
+    run -0 cgctl export in.out --format=csv
+    assert_line 'b,???,???,2,10,30,true'
+    assert_line 'main,???,???,0,1,31,false'
+    run -0 cgctl export in.out --format=dot
+    assert_line --partial '"b\n≤96.77% inclusive'
+    assert_line --partial '"main\n100.00% inclusive'
+}
+
+@test "a picture drops an address's leading zeros and the program's folder" {
+    printf '%s\n' 'cmd: /usr/bin/prog /etc/x' 'events: Ir' fn=0x0000000000064da0 '1 1' >in.out
+    cgctl export in.out -o out.svg
+    run -0 svg_text text out.svg
+    assert_line 'prog /etc/x'
+    assert_line 0x64da0
+}
+
 @test "awkward names stay text in every format" {
     write_awkward_profile >in.out
     local format
@@ -221,8 +239,8 @@ print(sum(int(row["self.Data"]) for row in rows), rows[0]["name"], rows[0]["call
     assert_line 'say "hi", \N &lt; ]]>'
     run -0 python3 -c 'import csv, sys
 for row in csv.reader(open(sys.argv[1], encoding="utf-8")): print(len(row), ascii(row[0]))' out.csv
-    assert_line "6 \"'=SUM(A1)\""
-    assert_line "6 'caf\\xe9 \\uffff'"
+    assert_line "7 \"'=SUM(A1)\""
+    assert_line "7 'caf\\xe9 \\uffff'"
     dot -Tjson out.dot >laid-out.json
     run -0 jq -r '.objects[]._ldraw_[].text' laid-out.json
     assert_line 'say "hi", \N &lt; ]]>'

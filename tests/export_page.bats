@@ -5,14 +5,19 @@ load lib/common
 load lib/export
 
 setup_file() {
+    needs_node_modules
     build_program stages.c
     export DUMPS=$BATS_FILE_TMPDIR/dumps PAGE=$BATS_FILE_TMPDIR/page.html
     profile_stages "$DUMPS" --cache-sim=yes --separate-callers=2
     cgctl export "$DUMPS".{1,2} "$DUMPS" -o "$PAGE"
+    start_browser
+}
+
+teardown_file() {
+    stop_browser
 }
 
 setup() {
-    needs_node_modules
     enter_sandbox
 }
 
@@ -36,6 +41,23 @@ setup() {
     child=$(stated_total 1 "${exits[1]}")
     cgctl export run -o page.html
     in_browser processes page.html "$child" "$(stated_total 1 "${exits[@]}")"
+}
+
+@test "a dump that served requests has its cost for each" {
+    cgctl run -q --now -o run "$PROGRAMS/stages"
+    jq '(.dumps[] | select(.reason == "encoding")).per = 10' run/manifest.json >manifest.json
+    mv manifest.json run/
+    local total
+    total=$(stated_total 1 run/*-encoding-*)
+    cgctl export run -o page.html
+    in_browser perRequest page.html encoding \
+        "$(python3 -c "print(f'{$total / 10:,.1f}'.removesuffix('.0'))")"
+}
+
+@test "an inclusive cost that is only a bound is marked" {
+    write_cycle >in.out
+    cgctl export in.out -o page.html
+    in_browser says page.html 'inclusive ≤30 '
 }
 
 @test "callers and callees can be followed, and Back returns" {

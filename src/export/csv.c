@@ -39,6 +39,7 @@ static bool write_csv(const struct subject *subject, FILE *stream, strings *rema
     table_column(&table, (struct column){.key = "calls", .type = COLUMN_COUNT});
     add_columns(&table, subject, "self");
     add_columns(&table, subject, "inclusive");
+    table_column(&table, (struct column){.key = "inclusive_is_bound"});
 
     size_t count = subject->functions.count;
     autofree const struct node **nodes = xcalloc(count, sizeof *nodes);
@@ -53,6 +54,7 @@ static bool write_csv(const struct subject *subject, FILE *stream, strings *rema
         table_integer(&table, nodes[i]->calls);
         add_costs(&table, subject, nodes[i]->self);
         add_costs(&table, subject, nodes[i]->inclusive);
+        table_flag(&table, nodes[i]->bounded);
     }
     table_print(&table, TABLE_CSV, stream);
     return true;

@@ -1,5 +1,4 @@
 /* The call graph for Graphviz, pruned to the functions and calls that matter. */
-#include "analysis/name.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "export/emit.h"
@@ -10,7 +9,6 @@
 #define OPENING "// A call graph by cgctl\n"
 
 enum {
-    FRAME_BUDGET = 20000,
     NAME_WIDTH = 36,
     CAPTION_WIDTH = 110,
 };
@@ -103,7 +101,7 @@ static bool is_shown(const struct drawing *drawing, uint32_t function)
 static void add_indirect_edges(const struct drawing *drawing, ranking *edges)
 {
     autoframes struct frames frames;
-    subject_stacks(drawing->subject, &frames, 1, FRAME_BUDGET, true);
+    subject_stacks(drawing->subject, &frames, tool_plan(1));
     autofree uint64_t *costs = frames_inclusive(&frames);
     autofree uint32_t *nearest = xcalloc(frames.rows.count, sizeof *nearest);
     autorows struct rows ways = ROWS(struct call, 1);
@@ -173,16 +171,17 @@ static void write_function(const struct drawing *drawing, uint32_t function)
 {
     const struct node *node = drawing->subject->functions.items[function];
     uint64_t self = node->self[drawing->event];
-    autofree char *name = name_shorten(subject_name(drawing->subject, function), NAME_WIDTH);
+    autofree char *name = label_of(subject_name(drawing->subject, function), NAME_WIDTH);
     /* It rises fast at first, since few functions have more than a tenth of the cost. */
     double heat = 1.1 * percent(drawing, self) / (percent(drawing, self) + 10);
     fprintf(drawing->stream, "  f%u [label=\"", function);
     write_label(drawing->stream, name);
     fprintf(
         drawing->stream,
-        "\\n%.2f%% inclusive\\n%.2f%% self (%s)\", fontsize=%.0f, fillcolor=\"%.3f %.3f 1\"];\n",
-        percent(drawing, node->inclusive[drawing->event]), percent(drawing, self),
-        grouped(self).text, 11 + 9 * heat, 0.11 - 0.08 * heat, 0.03 + 0.65 * heat);
+        "\\n%s%.2f%% inclusive\\n%.2f%% self (%s)\", fontsize=%.0f, fillcolor=\"%.3f %.3f 1\"];\n",
+        node->bounded ? "≤" : "", percent(drawing, node->inclusive[drawing->event]),
+        percent(drawing, self), grouped(self).text, 11 + 9 * heat, 0.11 - 0.08 * heat,
+        0.03 + 0.65 * heat);
 }
 
 static void write_edge(const struct drawing *drawing, const struct ranked *edge)

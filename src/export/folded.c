@@ -26,10 +26,9 @@ static bool write_folded(const struct subject *subject, FILE *stream, strings *r
         strings_take(&names, copy);
     }
     autoframes struct frames frames;
-    subject_stacks(subject, &frames, 1, TOOL_FRAME_BUDGET, true);
-    autofree uint32_t *order = frames_preorder(&frames);
-    frames_each_stack(&frames, order, 0,
-                      &(struct stack_spelling){names.items, GAP_NAME, ';', write_stack}, stream);
+    subject_stacks(subject, &frames, tool_plan(1));
+    frames_each_stack(&frames, &(struct stack_spelling){names.items, GAP_NAME, ';', write_stack},
+                      stream);
     if (frames.estimated)
         strings_add(remarks, "deep paths are estimates; the total and each self cost are exact");
     return true;
@@ -47,7 +46,7 @@ static bool is_folded(const struct buffer *start)
             return false;
         lines++;
     }
-    return lines || strchr(start->data, ';');
+    return lines > 0;
 }
 
 const struct export_format folded_format = {

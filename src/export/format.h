@@ -6,10 +6,11 @@
 
 #define ESTIMATES_NOTE "Deep paths are estimates: costs are shared out along calls"
 
-enum {
-    /* The frames that get a whole stack, in a format that another tool will read. */
-    TOOL_FRAME_BUDGET = 20000
-};
+/* For a format that another tool will read, and add self costs up from. */
+static inline struct stack_plan tool_plan(size_t event_count)
+{
+    return (struct stack_plan){.event_count = event_count, .budget = 20000, .name_leaves = true};
+}
 
 struct export_format {
     const char *name;

@@ -41,9 +41,10 @@ uint32_t *frames_preorder(const struct frames *frames)
     return order;
 }
 
-void frames_each_stack(const struct frames *frames, const uint32_t *order, size_t event,
-                       const struct stack_spelling *spelling, void *context)
+void frames_each_stack(const struct frames *frames, const struct stack_spelling *spelling,
+                       void *context)
 {
+    autofree uint32_t *order = frames_preorder(frames);
     autobuffer struct buffer text = {0};
     /* `text` spells the first `valid` frames of the path below the root. */
     uint32_t path[FRAME_DEPTH_MAX] = {ROOT_FRAME};
@@ -53,7 +54,7 @@ void frames_each_stack(const struct frames *frames, const uint32_t *order, size_
             depth--;
         valid = MIN(valid, depth);
         path[++depth] = order[i];
-        uint64_t self = frame_self(frames, order[i])[event];
+        uint64_t self = *frame_self(frames, order[i]);
         if (!self)
             continue;
         for (text.length = ends[valid]; valid < depth; ends[++valid] = text.length) {

@@ -46,10 +46,9 @@ struct stack_spelling {
     void (*take)(void *context, const struct buffer *stack, uint64_t self);
 };
 
-/* Hands over each stack that has a self cost in the event, as text. `order` is frames_preorder's.
- */
-void frames_each_stack(const struct frames *frames, const uint32_t *order, size_t event,
-                       const struct stack_spelling *spelling, void *context);
+/* Hands over, as text and in preorder, each stack that has a self cost in the first event. */
+void frames_each_stack(const struct frames *frames, const struct stack_spelling *spelling,
+                       void *context);
 
 static inline struct frame frame_at(const struct frames *frames, uint32_t frame)
 {

@@ -44,6 +44,7 @@ static void fill_view(struct page *page, struct page_view *view, const struct gr
         const struct node *node = &graph->nodes.items[i];
         if (node_is_idle(graph, node))
             continue;
+        *rows_values(&page->functions, ids[i]) |= node->bounded;
         uint64_t *cells = page_list_add(&view->functions, (uint64_t[]){ids[i], node->calls});
         page_copy_cost(page, cells, node->inclusive, events);
         page_copy_cost(page, cells + page->events.count, node->self, events);
@@ -54,7 +55,7 @@ static void fill_view(struct page *page, struct page_view *view, const struct gr
             page_copy_cost(page, page_list_add(&view->calls, keys), arc->cost, events);
     }
     page_add_lines(page, view, graph, ids, events);
-    struct stack_plan plan = {events, page->events.count, page_frame_budget(sharers), false};
+    struct stack_plan plan = {events, page->events.count, .budget = page_frame_budget(sharers)};
     stacks_of_graph(&view->frames, graph, ids, &plan);
 }
 
@@ -68,6 +69,7 @@ static bool add_whole(struct page *page, const struct subject *subject, struct e
         autofree uint32_t *ids = ids_of(page, &lines.graph);
         page_add_lines(page, &view, &lines.graph, ids, lines.events);
     }
+    view.requests = subject->caption.requests;
     fill_view(page, &view, subject->graph, subject->events.items, 1);
     page->whole = page_add_view(page, &view, 1);
     return true;
@@ -81,6 +83,7 @@ static bool add_dump(struct page *page, const struct dumps *dumps, const struct 
     if (!reload(page, dumps, dump, &part, error))
         return false;
     struct page_view view = page_view_new(page);
+    view.requests = dump->requests;
     fill_view(page, &view, &part.graph, part.events, dumps->list.count);
     json_t *scope = page_add_view(page, &view, dumps->list.count);
     json_object_set_new(scope, "reason", page_text(dump->reason));

@@ -58,7 +58,7 @@ static void build_frames(const struct writer *writer, enum side side, struct fra
     }
     struct stack_source source = {&events, &nodes, &calls, writer->ids, writer->ids};
     stacks_build(frames, &source,
-                 &(struct stack_plan){columns, width, page_frame_budget(sharers), false});
+                 &(struct stack_plan){columns, width, .budget = page_frame_budget(sharers)});
     vec_free(&events);
 }
 
@@ -115,6 +115,7 @@ static json_t *add_side(struct writer *writer, enum side side)
 {
     const struct comparison *comparison = writer->comparison;
     struct page_view view = page_view_new(&writer->page);
+    view.requests = comparison->per[AFTER];
     copy_side(writer, side, page_list_add(&view.totals, NULL), comparison->totals);
     for (size_t i = 0; i < comparison->functions.count; i++) {
         const struct compared_function *function = &comparison->functions.items[i];
@@ -231,7 +232,7 @@ static void choose_events(struct writer *writer, strings *warnings)
 void html_diff_write(const struct html_diff *diff, FILE *stream)
 {
     struct writer writer = {.diff = diff};
-    struct caption caption = {diff->caption->title, diff->caption->facts, {0}};
+    struct caption caption = {diff->caption->title, .facts = diff->caption->facts};
     vec_each(warning, &diff->caption->warnings)
         strings_add(&caption.warnings, *warning);
     page_open(&writer.page, stream, &diff->source);

@@ -1,6 +1,5 @@
 #include "export/page.h"
 
-#include "analysis/name.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "export/emit.h"
@@ -37,7 +36,7 @@ void page_open(struct page *page, FILE *stream, const struct source_options *sou
 {
     *page = (struct page){.stream = stream,
                           .source = *source,
-                          .functions = ROWS(struct page_function, 0),
+                          .functions = ROWS(struct page_function, 1),
                           .costly_lines = ROWS(uint64_t[2], 0),
                           .dumps = json_array()};
     fputs((const char *)page_opening, stream);
@@ -84,12 +83,13 @@ static void write_functions(const struct page *page)
     for (size_t row = 0; row < page->functions.count; row++) {
         const struct page_function *function = rows_key(&page->functions, row);
         autofree char *name = text_printable(page->names.texts.items[function->name]);
-        autofree char *brief = name_shorten(name, BRIEF_WIDTH);
+        autofree char *brief = label_of(name, BRIEF_WIDTH);
         fputs(row ? ",\n[" : "\n[", page->stream);
         emit_json_text(page->stream, name);
         putc(',', page->stream);
         emit_json_text(page->stream, text_equal(name, brief) ? "" : brief);
-        fprintf(page->stream, ",%u,%u]", function->file, function->object);
+        fprintf(page->stream, ",%u,%u%s]", function->file, function->object,
+                *rows_values(&page->functions, row) ? ",true" : "");
     }
     fputs("]", page->stream);
 }

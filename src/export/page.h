@@ -14,6 +14,7 @@ struct page_list {
 
 /* The costs of one dump, or of one side of a comparison. */
 struct page_view {
+    uint64_t requests;
     struct page_list totals, functions, calls, lines, sites;
     struct frames frames;
 };
@@ -30,7 +31,7 @@ struct page {
     bool canonical;
 
     struct names names, files, objects;
-    /* Of struct page_function. */
+    /* Of struct page_function, with one counter: whether its inclusive cost is only a bound. */
     struct rows functions;
     /* For each file: whether its source has been looked for, and was found. */
     VEC(signed char) has_source;

@@ -166,7 +166,8 @@ json_t *page_add_view(struct page *page, struct page_view *view, size_t sharers)
         vec_free(&rows);
     }
     write_frames(page->stream, &view->frames);
-    fprintf(page->stream, "\"trimmed\":%s}</script>\n", trimmed ? "true" : "false");
+    fprintf(page->stream, "\"requests\":%llu,\"trimmed\":%s}</script>\n",
+            (unsigned long long)view->requests, trimmed ? "true" : "false");
 
     json_t *scope = scope_of(page->views++, &view->totals);
     for (size_t i = 0; i < COUNT_OF(lists); i++)

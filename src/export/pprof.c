@@ -157,7 +157,7 @@ static void encode(struct encoder *encoder)
 {
     const struct subject *subject = encoder->subject;
     autoframes struct frames frames;
-    subject_stacks(subject, &frames, subject->events.count, TOOL_FRAME_BUDGET, true);
+    subject_stacks(subject, &frames, tool_plan(subject->events.count));
     names_put_text(&encoder->strings, "");
     add_sample_types(encoder);
     /* Neighbours in a walk have most of their stacks in common, which gzip exploits. */

@@ -34,14 +34,13 @@ static void write_sample(void *context, const struct buffer *stack, uint64_t sel
     vec_push(&samples->weights, self);
 }
 
-static void write_samples(const struct frames *frames, const uint32_t *order, size_t event,
-                          const strings *numbers, FILE *stream)
+static void write_samples(const struct frames *frames, const strings *numbers, FILE *stream)
 {
     struct samples samples = {.stream = stream};
     struct stack_spelling spelling = {numbers->items, numbers->items[numbers->count - 1], ',',
                                       write_sample};
     fputs(",\n\"samples\":[", stream);
-    frames_each_stack(frames, order, event, &spelling, &samples);
+    frames_each_stack(frames, &spelling, &samples);
     fputs("],\n\"weights\":[", stream);
     for (size_t i = 0; i < samples.weights.count; i++) {
         emit_comma(stream, i);
@@ -53,23 +52,24 @@ static void write_samples(const struct frames *frames, const uint32_t *order, si
 
 static void write_profiles(const struct subject *subject, FILE *stream)
 {
-    autoframes struct frames frames;
-    subject_stacks(subject, &frames, subject->events.count, TOOL_FRAME_BUDGET, true);
-    /* In the order of a walk, since speedscope's first view joins neighbouring samples. */
-    autofree uint32_t *order = frames_preorder(&frames);
+    autofree struct frames *trees = xcalloc(subject->events.count, sizeof *trees);
+    struct stack_plan plan = tool_plan(subject->events.count);
+    plan.apart = true;
+    subject_stacks(subject, trees, plan);
     autostrings strings numbers = {0};
     for (size_t i = 0; i <= subject->functions.count; i++)
         strings_take(&numbers, xformat("%zu", i));
     for (size_t event = 0; event < subject->events.count; event++) {
         autofree char *name = xformat("%s%s", subject_event(subject, event)->name,
-                                      frames.estimated ? " (deep paths are estimates)" : "");
+                                      trees[event].estimated ? " (deep paths are estimates)" : "");
         emit_comma(stream, event);
         fputs("\n{\"type\":\"sampled\",\"unit\":\"none\",\"name\":", stream);
         emit_json_text(stream, name);
         fputs(",\"startValue\":0,\"endValue\":", stream);
         emit_number(stream, subject_total(subject, event));
-        write_samples(&frames, order, event, &numbers, stream);
+        write_samples(&trees[event], &numbers, stream);
         fputs("}", stream);
+        frames_free(&trees[event]);
     }
 }
 

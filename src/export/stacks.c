@@ -127,10 +127,23 @@ static void place_negatives(const struct unfolding *job, const struct event *eve
     }
 }
 
+static void merge_tree(struct frames *frames, const branches *tree, size_t event)
+{
+    autofree uint32_t *merged = xcalloc(tree->count, sizeof *merged);
+    for (size_t i = ROOT_FRAME + 1; i < tree->count; i++) {
+        const struct branch *branch = &tree->items[i];
+        merged[i] = frame_child(frames, merged[branch->parent], branch->function);
+        frame_self(frames, merged[i])[event] += branch->self;
+        if (branch->estimated)
+            frame_mark_estimated(frames, merged[i]);
+    }
+}
+
 struct forest {
     const struct stack_source *source;
     const struct stack_plan *plan;
     struct layout layout;
+    struct frames *frames;
     /* One for each event. */
     branches *trees;
 };
@@ -151,33 +164,28 @@ static void grow_tree(void *context, size_t event)
     parcels rest = unfold(&job);
     (plan->name_leaves ? place_in_functions : place_in_gaps)(&job, &rest);
     place_negatives(&job, kind, costs);
-    forest->trees[event] = tree;
     vec_free(&rest);
     network_free(&network);
-}
-
-static void merge_tree(struct frames *frames, const branches *tree, size_t event)
-{
-    autofree uint32_t *merged = xcalloc(tree->count, sizeof *merged);
-    for (size_t i = ROOT_FRAME + 1; i < tree->count; i++) {
-        const struct branch *branch = &tree->items[i];
-        merged[i] = frame_child(frames, merged[branch->parent], branch->function);
-        frame_self(frames, merged[i])[event] += branch->self;
-        if (branch->estimated)
-            frame_mark_estimated(frames, merged[i]);
+    if (plan->apart) {
+        frames_init(&forest->frames[event], 1);
+        merge_tree(&forest->frames[event], &tree, 0);
+        vec_free(&tree);
     }
+    forest->trees[event] = tree;
 }
 
 void stacks_build(struct frames *frames, const struct stack_source *source,
                   const struct stack_plan *plan)
 {
     autofree branches *trees = xcalloc(plan->event_count, sizeof *trees);
-    struct forest forest = {source, plan, lay_out(source, plan), trees};
+    struct forest forest = {source, plan, lay_out(source, plan), frames, trees};
     parallel_each(plan->event_count, grow_tree, &forest);
-    frames_init(frames, plan->event_count);
-    for (size_t event = 0; event < plan->event_count; event++) {
-        merge_tree(frames, &trees[event], event);
-        vec_free(&trees[event]);
+    if (!plan->apart) {
+        frames_init(frames, plan->event_count);
+        for (size_t event = 0; event < plan->event_count; event++) {
+            merge_tree(frames, &trees[event], event);
+            vec_free(&trees[event]);
+        }
     }
     free(forest.layout.nodes);
     free(forest.layout.calls);

@@ -1,5 +1,5 @@
 /* Whole stacks from a profile, which records only calls between pairs of functions. Where it has
- * caller chains they are followed, and elsewhere costs are shared out (docs/export.md has the
+ * caller chains they are followed, and elsewhere costs are shared out (cgctl-export(1) has the
  * method). For each event, the frames' self costs add up to the total exactly. The result does not
  * depend on the order of the profile's lines. */
 #pragma once
@@ -14,6 +14,8 @@ struct stack_plan {
     size_t event_count, budget;
     /* Beyond the budget, go on to the functions under a gap; this keeps their self costs exact. */
     bool name_leaves;
+    /* The frames are an array, with a tree for each event. That is faster than one tree for all. */
+    bool apart;
 };
 
 struct stack_source {

@@ -1,6 +1,9 @@
 #include "export/subject.h"
 
+#include "analysis/name.h"
 #include "base/text.h"
+
+#include <ctype.h>
 
 void caption_free(struct caption *caption)
 {
@@ -47,9 +50,18 @@ void subject_free(struct subject *subject)
     free(subject->numbers);
 }
 
-void subject_stacks(const struct subject *subject, struct frames *frames, size_t event_count,
-                    size_t budget, bool name_leaves)
+void subject_stacks(const struct subject *subject, struct frames *frames, struct stack_plan plan)
 {
-    struct stack_plan plan = {subject->events.items, event_count, budget, name_leaves};
+    plan.events = subject->events.items;
     stacks_of_graph(frames, subject->graph, subject->numbers, &plan);
+}
+
+char *label_of(const char *name, size_t width)
+{
+    /* Cut short, all addresses would look alike for their zeros. */
+    const char *digits = name_is_unknown(name) ? text_after(name, "0x") : NULL;
+    while (digits && *digits == '0' && isxdigit((unsigned char)digits[1]))
+        digits++;
+    autofree char *address = digits ? xformat("0x%s", digits) : NULL;
+    return name_shorten(address ? address : name, width);
 }

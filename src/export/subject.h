@@ -10,6 +10,8 @@
 struct caption {
     char *title;
     strings facts, warnings;
+    /* That the whole served, by `measure --per`, or 0. */
+    uint64_t requests;
 };
 
 void caption_free(struct caption *caption);
@@ -26,6 +28,8 @@ struct source_options {
 struct dump {
     char *reason, *process;
     size_t first_part, part_count;
+    /* That it served, by `measure --per`, or 0. */
+    uint64_t requests;
 };
 
 struct dumps {
@@ -68,9 +72,11 @@ struct subject {
 void subject_number(struct subject *subject);
 void subject_free(struct subject *subject);
 
-/* The stacks of its first `event_count` events. */
-void subject_stacks(const struct subject *subject, struct frames *frames, size_t event_count,
-                    size_t budget, bool name_leaves);
+/* The stacks of its first `plan.event_count` events. */
+void subject_stacks(const struct subject *subject, struct frames *frames, struct stack_plan plan);
+
+/* A printable name for a picture, in at most `width` cells. The result is a new string. */
+char *label_of(const char *name, size_t width);
 
 static inline const struct event *subject_event(const struct subject *subject, size_t index)
 {

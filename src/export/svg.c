@@ -1,6 +1,5 @@
 /* A flame graph as a still picture, with callers below their callees. It has no script, so that it
  * can be shown wherever images are. */
-#include "analysis/name.h"
 #include "base/file.h"
 #include "base/terminal.h"
 #include "base/text.h"
@@ -105,7 +104,7 @@ static void write_frame(const struct picture *picture, uint32_t frame, unsigned 
             box.left, top, box.width - MIN(0.8, box.width / 4), FRAME_HEIGHT - 1,
             colour_of(subject, function));
     if (box.width >= 5 * CHARACTER_WIDTH + 5) {
-        autofree char *label = name_shorten(name, (size_t)((box.width - 5) / CHARACTER_WIDTH));
+        autofree char *label = label_of(name, (size_t)((box.width - 5) / CHARACTER_WIDTH));
         fprintf(stream, "<text x=\"%.2f\" y=\"%u\">", box.left + 3, top + FRAME_HEIGHT - 5);
         emit_xml_text(stream, label);
         fputs("</text>", stream);
@@ -145,7 +144,8 @@ static bool write_svg(const struct subject *subject, FILE *stream, strings *rema
 {
     (void)remarks, (void)error;
     struct picture picture = {.subject = subject, .stream = stream};
-    subject_stacks(subject, &picture.frames, 1, FRAME_BUDGET, false);
+    subject_stacks(subject, &picture.frames,
+                   (struct stack_plan){.event_count = 1, .budget = FRAME_BUDGET});
     picture.costs = frames_inclusive(&picture.frames);
     picture.boxes = xcalloc(picture.frames.rows.count, sizeof *picture.boxes);
     place_boxes(&picture);

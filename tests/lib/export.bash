@@ -35,7 +35,31 @@ write_awkward_profile() {
     done
 }
 
-# The ways to look at a file with Chromium are in tests/page.
+# Two functions that call each other, with no recursion levels to tell their inclusive costs by.
+write_cycle() {
+    printf '%s\n' 'events: Ir' fn=main '1 1' cfn=a 'calls=1 1' '1 30' \
+        fn=a '1 20' cfn=b 'calls=2 1' '1 35' fn=b '1 10' cfn=a 'calls=1 1' '1 25'
+}
+
+# For setup_file and teardown_file.
+start_browser() {
+    node "$TESTS/page/server.js" "$BATS_FILE_TMPDIR/browser.sock" 3>&- &
+    export BROWSER_PID=$!
+    eventually test -S "$BATS_FILE_TMPDIR/browser.sock"
+}
+
+stop_browser() {
+    [[ -n ${BROWSER_PID:-} ]] || return 0
+    kill "$BROWSER_PID"
+    wait "$BROWSER_PID"
+}
+
+# in_browser SCENARIO FILE [EXPECTED...]: the scenarios are in tests/page/scenarios.js.
 in_browser() {
-    node "$TESTS/page/scenarios.js" "$@"
+    local word form=()
+    for word in "$1" "$(realpath "$2")" "${@:3}"; do
+        form+=(--data-urlencode "word=$word")
+    done
+    curl --silent --show-error --fail-with-body --max-time 240 --noproxy '*' \
+        --unix-socket "$BATS_FILE_TMPDIR/browser.sock" "${form[@]}" http://localhost/
 }

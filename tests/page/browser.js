@@ -9,7 +9,7 @@ export function launch() {
   const onPath = process.env.PATH.split(":").map((folder) => join(folder, "chromium"));
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"],
   });
 }
 

@@ -1,10 +1,8 @@
-// Usage: node scenarios.js SCENARIO FILE [EXPECTED...]
 // What a person does with the page. Most scenarios are about tests/programs/stages.c.
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { launch, withPage } from "./browser.js";
+import { withPage } from "./browser.js";
 
 const frame = (page, name) => page.getByRole("treeitem", { name, exact: true }).first();
 const dump = (page, name) => page.locator("#dumps").getByRole("button", { name }).first();
@@ -179,6 +177,13 @@ const scenarios = {
     assert(await page.locator("#culprits").isHidden());
   },
 
+  async perRequest(page, reason, expected) {
+    await dump(page, reason).click();
+    assert.equal(await text(page, "#total small"), `${expected} per request`);
+    await dump(page, "All").click();
+    assert.equal(await page.locator("#total small").count(), 0);
+  },
+
   async says(page, words) {
     assert((await page.locator("body").innerText()).includes(words));
   },
@@ -187,18 +192,15 @@ const scenarios = {
 /** speedscope's own application opens the file, and lists the function. */
 async function speedscope(browser, file, name) {
   const app = createRequire(import.meta.url).resolve("speedscope/dist/release/index.html");
-  const page = await browser.newPage();
+  const page = await browser.newPage({ offline: true });
   await page.goto(pathToFileURL(app).href);
-  await page.locator("input[type=file]").setInputFiles(resolve(file));
+  await page.locator("input[type=file]").setInputFiles(file);
   await page.getByText("Sandwich").click();
   await page.getByText(name, { exact: true }).waitFor();
+  await page.close();
 }
 
-const [name, file, ...expected] = process.argv.slice(2);
-const browser = await launch();
-try {
-  if (name === "speedscope") await speedscope(browser, file, ...expected);
-  else await withPage(browser, file, (page) => scenarios[name](page, ...expected));
-} finally {
-  await browser.close();
+export function play(browser, name, file, ...expected) {
+  if (name === "speedscope") return speedscope(browser, file, ...expected);
+  return withPage(browser, file, (page) => scenarios[name](page, ...expected));
 }

@@ -20,7 +20,11 @@ static char *command_of(const struct input *input, const struct profile *profile
                               : xstrdup(profile->parts.items[0].command);
     if (!*line)
         return xstrdup(canonical ? "profile" : path_basename(input->label));
-    return canonical ? command_canonical(line) : steal(line);
+    if (canonical)
+        return command_canonical(line);
+    /* The program's folder would crowd its name and arguments out of a heading. */
+    const char *slash = *line == '/' ? memrchr(line, '/', strcspn(line, " ")) : NULL;
+    return xstrdup(slash ? slash + 1 : line);
 }
 
 static void add_notes(strings *facts, const struct input *input)
@@ -46,7 +50,7 @@ void describe_profile(struct caption *caption, const struct input *input,
         strings_take(&caption->facts, xformat("%s dumps", grouped(profile->parts.count).text));
     else if (*parts->reason)
         strings_take(&caption->facts, xformat("reason: %s", parts->reason));
-    uint64_t requests = input_requests(input, profile);
+    uint64_t requests = caption->requests = input_requests(input, profile);
     if (requests)
         strings_take(&caption->facts, xformat("%s %s", grouped(requests).text,
                                               plural(requests, "request", "requests")));
@@ -148,10 +152,17 @@ void describe_dumps(struct dumps *dumps, const struct input *input, const struct
             join_label(&last->process, process, "several processes");
             last->part_count++;
         } else {
-            vec_push(&dumps->list, (struct dump){xstrdup(parts[i].reason), steal(process), i, 1});
+            vec_push(&dumps->list,
+                     (struct dump){xstrdup(parts[i].reason), steal(process), i, 1, 0});
         }
     }
     names_free(&processes);
+    vec_each(dump, &dumps->list) {
+        struct profile its_parts = {.events = profile->events};
+        its_parts.parts.items = profile->parts.items + dump->first_part;
+        its_parts.parts.count = dump->part_count;
+        dump->requests = input_requests(input, &its_parts);
+    }
     if (dumps->list.count < 2)
         dumps_free(dumps);
 }

@@ -210,8 +210,12 @@ static bool write_export(const struct job *job, struct error *error)
 {
     autooutput struct output output = {0};
     autostrings strings remarks = {0};
-    if (!output_open(&output, job->path, error) ||
-        !job->format->write(&job->subject, output.stream, &remarks, error) ||
+    if (!output_open(&output, job->path, error))
+        return false;
+    /* Stacks run to many megabytes. */
+    static char room[1 << 18];
+    setvbuf(output.stream, room, _IOFBF, sizeof room);
+    if (!job->format->write(&job->subject, output.stream, &remarks, error) ||
         !output_commit(&output, error))
         return false;
     vec_each(remark, &remarks)

@@ -26,8 +26,9 @@
  * @property {string} verdict
  * @property {string[]} events
  * @property {string[]} descriptions One for each event.
- * @property {[name: string, brief: string, file: number, object: number][]} functions
- *   `brief` is empty where the name is short already.
+ * @property {[name: string, brief: string, file: number, object: number, bound?: true][]} functions
+ *   `brief` is empty where the name is short already. `bound` marks a function in a cycle, whose
+ *   inclusive cost is only an upper bound.
  * @property {string[]} files
  * @property {string[]} objects
  * @property {Record<number, Source> | null} sources By file; null when source was left out.
@@ -45,6 +46,7 @@
  * @property {number[]} frames parent, function, estimated; the first row is the root
  * @property {number[]} lines function, file, line
  * @property {number[]} sites caller, file, line, callee, count
+ * @property {number} requests Those that were served, or 0 when that is unknown.
  * @property {boolean} trimmed Small functions were left out.
  */
 
@@ -67,7 +69,7 @@ const parsedViews = [];
 /**
  * Calls `visit` for each row of a list, in each of the views.
  * @param {number[]} views
- * @param {Exclude<keyof View, "totals" | "trimmed">} list
+ * @param {Exclude<keyof View, "totals" | "requests" | "trimmed">} list
  * @param {number} event
  * @param {(cells: number[], at: number, cost: Cost) => void} visit
  */
@@ -127,7 +129,7 @@ export function fullName(id) {
 /** @param {number} id */
 export function briefName(id) {
   if (id < 0) return id === ROOT ? "all" : "…";
-  return page.functions[id][1] || page.functions[id][0].replace(/^0x0+(?=[0-9a-f]+$)/, "0x");
+  return page.functions[id][1] || page.functions[id][0];
 }
 
 /** @param {string} path */
@@ -142,4 +144,13 @@ export function baseName(path) {
 export function places(id) {
   const [, , file, object] = page.functions[id];
   return [page.files[file], page.objects[object]].filter((path) => path && path !== "???");
+}
+
+/**
+ * What goes before one of a function's figures.
+ * @param {number} id
+ * @param {string} key
+ */
+export function boundMark(id, key) {
+  return key === "inclusive" && page.functions[id][4] ? "≤" : "";
 }

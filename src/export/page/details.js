@@ -1,5 +1,5 @@
 // The selected function: its costs, and its callers and callees or its source.
-import { baseName, briefName, fullName, minus, places } from "./data.js";
+import { baseName, boundMark, briefName, fullName, minus, places } from "./data.js";
 import { button, byId, element, press, refill } from "./dom.js";
 import { count, delta, grouped, meter, percent, relativeDelta } from "./figures.js";
 import { costsOf, neighbours } from "./model.js";
@@ -71,7 +71,8 @@ function summary({ model: { now, before }, selected }) {
   const figures = /** @type {const} */ (["self", "inclusive", "calls"]).map((key) => {
     const share = key === "calls" ? "" : percent(is[key], now.total);
     const aside = before ? relativeDelta(was[key], is[key]) : share;
-    return element("span", "", `${key} `, element("b", "", grouped(is[key])), " ", aside);
+    const figure = element("b", "", boundMark(selected, key), grouped(is[key]));
+    return element("span", "", `${key} `, figure, " ", aside);
   });
   const place = element("span", "", places(selected).map(baseName).join(" · "));
   place.title = places(selected).join("\n");

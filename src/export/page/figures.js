@@ -13,6 +13,16 @@ export function grouped(cost) {
 }
 
 /**
+ * @param {Cost} cost
+ * @param {number} times
+ */
+export function average(cost, times) {
+  const value = Number(cost) / times;
+  const digits = value < 100 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 1 };
+  return value.toLocaleString("en-US", digits);
+}
+
+/**
  * 1234567 as "1.23 M".
  * @param {Cost} cost
  */

@@ -1,7 +1,7 @@
 // The top of the page: what was profiled, its total and, in a comparison, the culprits.
 import { briefName, fullName, page, viewAt } from "./data.js";
 import { button, byId, element, press } from "./dom.js";
-import { grouped, relativeDelta } from "./figures.js";
+import { average, grouped, relativeDelta } from "./figures.js";
 import { update } from "./state.js";
 
 /** @import { Culprit } from "./data.js" */
@@ -50,6 +50,12 @@ export function renderHeading({ scopes, now, before }) {
       ? [`${grouped(before.total)} → `, ...total, relativeDelta(before.total, now.total)]
       : total),
   );
+  // The dumps of several processes may have served the same requests, so theirs are not added up.
+  const requests = now.views.length === 1 && viewAt(now.views[0]).requests;
+  if (requests) {
+    const each = (before ? [before, now] : [now]).map(({ total }) => average(total, requests));
+    byId("total").append(element("small", "each", `${each.join(" → ")} per request`));
+  }
   /** @type {HTMLSelectElement} */ (byId("event")).value = event;
 
   const warnings = [...page.warnings];

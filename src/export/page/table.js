@@ -1,6 +1,6 @@
 // The table of functions.
 import { swatch } from "./colour.js";
-import { baseName, briefName, comparing, fullName, minus, places } from "./data.js";
+import { baseName, boundMark, briefName, comparing, fullName, minus, places } from "./data.js";
 import { button, byId, element, Viewport } from "./dom.js";
 import { count, delta, grouped, meter } from "./figures.js";
 import { zoomTo } from "./flame.js";
@@ -34,7 +34,9 @@ function costColumn(key, title) {
     value: ({ now }, id) => costsOf(now, id)[key],
     cell({ model: { now } }, id) {
       const cost = costsOf(now, id)[key];
-      return key === "calls" || comparing ? [count(cost)] : [count(cost), meter(cost, now.total)];
+      const figure = count(cost);
+      figure.prepend(boundMark(id, key));
+      return key === "calls" || comparing ? [figure] : [figure, meter(cost, now.total)];
     },
   };
 }
@@ -61,12 +63,12 @@ function changeColumn(key, title) {
  * @param {number} id
  */
 export function nameCell({ model: { now, before }, palette }, id) {
-  const name = element("span", "name", swatch(palette.of(id)), briefName(id));
-  name.title = [fullName(id), ...places(id)].join("\n");
   const tags = [];
   if (before && !before.functions.has(id)) tags.push(element("span", "tag worse", "new"));
   if (before && !now.functions.has(id)) tags.push(element("span", "tag better", "gone"));
-  return [name, ...tags, element("span", "place", baseName(places(id)[0] ?? ""))];
+  const name = element("span", "name", swatch(palette.of(id)), ...tags, briefName(id));
+  name.title = [fullName(id), ...places(id)].join("\n");
+  return [name, element("span", "place", baseName(places(id)[0] ?? ""))];
 }
 
 /** @type {Column[]} */
@@ -151,7 +153,7 @@ export class FunctionTable {
     const { model } = this.scene;
     const widths = COLUMNS.slice(1).map(({ key, title, value }) => {
       const most = this.ids.reduce((top, id) => Math.max(top, Number(value(model, id))), 0);
-      const beside = comparing ? 1 : key === "calls" ? 0 : 9;
+      const beside = comparing ? 1 : key === "calls" ? 0 : 10;
       return `${Math.max(grouped(most).length + beside, title.length + 1) + 1}ch`;
     });
     byId("table").style.setProperty("--columns", `minmax(12ch, 1fr) ${widths.join(" ")}`);

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Each export of a profile of more than 30 MB against one `report`, and the page in Chromium.
+# shellcheck source=bench/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+profile=$(cc1_profile 10)
+
+for format in html svg folded pprof speedscope dot csv; do
+    row "export as $format vs one report" \
+        "$(median_ms 10 "cgctl export '$profile' --format=$format -o out.$format" --warmup 1)" \
+        "$(median_ms 10 "cgctl report '$profile'" --warmup 1)" ms at-most 5
+done
+
+row "the page's size vs 10 MB" "$(jq -n "$(stat -c %s out.html) / 1e6")" 10 MB at-most 1
+
+[[ -d $ROOT/node_modules ]] || npm ci --silent --prefix "$ROOT" --no-audit --no-fund --ignore-scripts
+node "$ROOT/tests/page/latency.js" out.html >clicks.tsv
+while IFS=$'\t' read -r action milliseconds; do
+    row "the page: $action vs 100 ms" "$milliseconds" 100 ms at-most 1
+done <clicks.tsv
