@@ -130,6 +130,14 @@ folded_selves() {
     assert_output --regexp '^ *32 +4[0-9] '
 }
 
+@test "long names leave room for fewer folded stacks, whose self costs stay exact" {
+    random_graph 1 400 10 >in.out
+    sed "s/fn=f/fn=$(printf 'f%.0s' {1..2000})/" in.out >long.out
+    cgctl export long.out -o out.folded
+    (($(stat -c %s out.folded) < 68000000))
+    assert_equal "$(tr -s f <out.folded | folded_selves -)" "$(graph_selves in.out)"
+}
+
 @test "a chain of 200,000 calls is cut short, and keeps its total" {
     awk 'BEGIN { print "events: Ir"; for (i = 200000; i > 0; i--)
         print "fn=f" i "\n1 1\ncfn=f" i - 1 "\ncalls=1 1\n1", i - 1 }' >in.out

@@ -25,6 +25,12 @@ setup() {
     in_browser zoom "$PAGE"
 }
 
+@test "a frame that is too narrow for its name can be pointed at, found and clicked" {
+    printf '%s\n' 'events: Ir' fn=wide '1 981' fn=narrow '1 10' fn=narrower '1 9' >in.out
+    cgctl export in.out -o page.html
+    in_browser slivers page.html
+}
+
 @test "search marks frames and filters the table, which sorts by any column" {
     in_browser searchAndSort "$PAGE"
 }

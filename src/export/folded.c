@@ -5,6 +5,34 @@
 
 #include <ctype.h>
 
+enum {
+    BYTES_MAX = 64 << 20
+};
+
+/* Less the counts. */
+static size_t size_of(const struct subject *subject, const struct frames *frames)
+{
+    autofree size_t *lengths = xcalloc(frames->rows.count, sizeof *lengths);
+    size_t size = 0;
+    for (uint32_t frame = ROOT_FRAME + 1; frame < frames->rows.count; frame++) {
+        struct frame here = frame_at(frames, frame);
+        lengths[frame] = lengths[here.parent] + strlen(subject_name(subject, here.function)) + 1;
+        size += *frame_self(frames, frame) ? lengths[frame] : 0;
+    }
+    return size;
+}
+
+/* Each line repeats its callers' names, so long names leave room for fewer whole stacks. */
+static void choose_stacks(const struct subject *subject, struct frames *frames)
+{
+    for (struct stack_plan plan = tool_plan(1);; plan.budget /= 4) {
+        subject_stacks(subject, frames, plan);
+        if (!plan.budget || size_of(subject, frames) <= BYTES_MAX)
+            return;
+        frames_free(frames);
+    }
+}
+
 static void write_stack(void *stream, const struct buffer *stack, uint64_t self)
 {
     fwrite_unlocked(stack->data, 1, stack->length, stream);
@@ -26,7 +54,7 @@ static bool write_folded(const struct subject *subject, FILE *stream, strings *r
         strings_take(&names, copy);
     }
     autoframes struct frames frames;
-    subject_stacks(subject, &frames, tool_plan(1));
+    choose_stacks(subject, &frames);
     frames_each_stack(&frames, &(struct stack_spelling){names.items, GAP_NAME, ';', write_stack},
                       stream);
     if (frames.estimated)

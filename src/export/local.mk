@@ -27,6 +27,7 @@ page_files = \
 	$(srcdir)/src/export/page/model.js \
 	$(srcdir)/src/export/page/figures.js \
 	$(srcdir)/src/export/page/colour.js \
+	$(srcdir)/src/export/page/slivers.js \
 	$(srcdir)/src/export/page/flame.js \
 	$(srcdir)/src/export/page/table.js \
 	$(srcdir)/src/export/page/source.js \

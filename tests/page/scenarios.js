@@ -184,6 +184,17 @@ const scenarios = {
     assert.equal(await page.locator("#total small").count(), 0);
   },
 
+  async slivers(page) {
+    assert.equal(await frame(page, "narrow").count(), 0);
+    const { x, y, width: wide } = await frame(page, "wide").boundingBox();
+    await page.mouse.move(x + wide + 6, y + 5);
+    assert.match(await text(page, "#tip"), /^narrow10 Ir/);
+    await page.getByRole("searchbox").fill("r");
+    assert.equal(await page.locator(".sliver.match").count(), 1);
+    await page.mouse.click(x + wide + 6, y + 5);
+    assert((await width(frame(page, "narrow"))) > wide);
+  },
+
   async says(page, words) {
     assert((await page.locator("body").innerText()).includes(words));
   },

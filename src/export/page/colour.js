@@ -13,6 +13,7 @@ import { costsOf, sumFunctions } from "./model.js";
  */
 
 const HUES = [58, 240, 155, 305, 195];
+const SHADES = 20;
 
 /**
  * @param {number} hue
@@ -24,14 +25,14 @@ function tint(hue, strength) {
 }
 
 /**
- * From -1 to 1, and always the same for one name, so that neighbours can be told apart.
+ * One of seven steps from -1 to 1, always the same for one name, so that neighbours can be told apart.
  * @param {string} name
  */
 function scatter(name) {
   let hash = 7;
   for (let i = 0; i < Math.min(name.length, 40); i++)
     hash = (hash * 131 + name.charCodeAt(i)) % 251;
-  return hash / 125 - 1;
+  return (hash % 7) / 3 - 1;
 }
 
 /**
@@ -70,7 +71,10 @@ export function changePalette({ now, before }) {
   let largest = 1;
   for (const id of page.functions.keys()) largest = Math.max(largest, Math.abs(change(id)));
   return {
-    of: (id) => tint(change(id) > 0 ? 25 : 245, Math.sqrt(Math.abs(change(id)) / largest)),
+    of(id) {
+      const strength = Math.sqrt(Math.abs(change(id)) / largest);
+      return tint(change(id) > 0 ? 25 : 245, Math.round(strength * SHADES) / SHADES);
+    },
     legend: [
       ["function costs more", tint(25, 1)],
       ["same", tint(0, 0)],

@@ -10,7 +10,7 @@ import { nameCell } from "./table.js";
 /** @import { Scene } from "./main.js" */
 /** @import { Call } from "./model.js" */
 
-const CALLS_AT_FIRST = 6;
+const AT_FIRST = { callers: 6, callees: 20 };
 const CALLS_AT_A_TIME = 100;
 
 /** @type {Call} */
@@ -61,7 +61,7 @@ function callList(scene, direction) {
     list.append(...rows, ...(calls.length > end ? [more] : []));
     return rows[0];
   };
-  show(0, direction === "callers" ? CALLS_AT_FIRST : CALLS_AT_A_TIME);
+  show(0, AT_FIRST[direction]);
   return list;
 }
 

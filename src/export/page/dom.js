@@ -55,7 +55,7 @@ export class Viewport {
   /**
    * @param {HTMLElement} box
    * @param {number} rowHeight
-   * @param {(first: number, end: number) => HTMLElement[]} draw
+   * @param {(first: number, end: number) => Element[]} draw
    */
   constructor(box, rowHeight, draw) {
     this.box = box;

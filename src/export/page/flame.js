@@ -4,6 +4,7 @@ import { baseName, briefName, fullName, GAP, page, places } from "./data.js";
 import { byId, element, Viewport } from "./dom.js";
 import { grouped, percent, relativeDelta } from "./figures.js";
 import { costsOf, frameAt, pathOf } from "./model.js";
+import { Slivers } from "./slivers.js";
 import { state, update } from "./state.js";
 
 /** @import { Scene } from "./main.js" */
@@ -129,20 +130,38 @@ export class FlameGraph {
     byId("to-top").hidden = !above;
     if (!this.slice.total) return [element("p", "notice", "Nothing was counted here.")];
     if (this.width !== this.box.clientWidth) this.layOut();
-    return this.levels
-      .slice(first, end)
-      .flat()
-      .map((frame) => this.frameElement(frame));
+    const { matches, palette, selected } = this.scene;
+    const slivers = new Slivers();
+    const elements = [];
+    for (const frame of this.levels.slice(first, end).flat()) {
+      const { left, width } = this.extent(frame);
+      if (width >= NARROWEST_LABEL || frame.id === selected || frame === this.cursor) {
+        elements.push(this.frameElement(frame));
+      } else {
+        const look = matches ? (matches.has(frame.id) ? "match" : "faded") : "";
+        const fill = frame.id < 0 ? "var(--rule)" : palette.of(frame.id);
+        slivers.add(look, fill, left, frame.depth * FRAME_HEIGHT, width, FRAME_HEIGHT - 1);
+      }
+    }
+    return [slivers.picture(), ...elements];
+  }
+
+  /**
+   * In pixels.
+   * @param {Frame} frame
+   */
+  extent(frame) {
+    if (frame.depth < this.zoomed.depth) return { left: 0, width: this.width - 1 };
+    const scale = this.width / Number(this.zoomed.cost);
+    const start = frame.start - this.zoomed.start;
+    const left = Math.round(start * scale);
+    return { left, width: Math.round((start + Number(frame.cost)) * scale) - left - 1 };
   }
 
   /** @param {Frame} frame */
   frameElement(frame) {
     const { matches, palette, selected } = this.scene;
-    const above = frame.depth < this.zoomed.depth;
-    const scale = this.width / Number(this.zoomed.cost);
-    const left = above ? 0 : Math.round((frame.start - this.zoomed.start) * scale);
-    const end = (frame.start + Number(frame.cost) - this.zoomed.start) * scale;
-    const width = (above ? this.width : Math.round(end)) - left - 1;
+    const { left, width } = this.extent(frame);
     const made = element("div", "frame", width < NARROWEST_LABEL ? "" : briefName(frame.id));
     made.style.cssText = `left:${left}px;top:${frame.depth * FRAME_HEIGHT}px;width:${width}px`;
     if (frame.id >= 0) made.style.setProperty("--fill", palette.of(frame.id));
@@ -150,7 +169,7 @@ export class FlameGraph {
     made.role = "treeitem";
     made.ariaLevel = String(frame.depth + 1);
     made.classList.toggle("gap", frame.id === GAP);
-    made.classList.toggle("above", above);
+    made.classList.toggle("above", frame.depth < this.zoomed.depth);
     made.classList.toggle("selected", frame.id === selected && frame.id >= 0);
     made.classList.toggle("cursor", frame === this.cursor);
     if (matches) made.classList.add(matches.has(frame.id) ? "match" : "faded");
@@ -162,9 +181,13 @@ export class FlameGraph {
    * @param {MouseEvent} event
    * @returns {Frame | undefined}
    */
-  frameUnder({ target }) {
-    const serial = target instanceof Element && /^frame-(\d+)$/.exec(target.id);
-    return serial ? this.slice.frames[Number(serial[1])] : undefined;
+  frameUnder({ type, clientX, clientY }) {
+    if (type === "mouseleave") return undefined;
+    const { x, y } = this.viewport.sheet.getBoundingClientRect();
+    return this.levels[Math.floor((clientY - y) / FRAME_HEIGHT)]?.find((frame) => {
+      const { left, width } = this.extent(frame);
+      return clientX - x >= left && clientX - x < left + width + 1;
+    });
   }
 
   /** @param {KeyboardEvent} event */
