@@ -268,7 +268,7 @@ END
     long=$(printf 'long%.0s' {1..1000})
     make_run run '' 5 'reason: "café"' 7 "reason: \"$long\"" 9 ''
     printf 'desc: Trigger: dump caf\xe9\nevents: Ir\nfn=f\n1 5\n' >file
-    for operand in {run,file}@caf{é,$'\xe9'}; do
+    for operand in {run,file}@café {run,file}@$'caf\xe9'; do
         expect 5 .totals.Ir "$operand"
     done
     refused "reason '${long:0:57}...'; it has 'café', '${long:0:57}...', 'exit'" report "run@${long}er"
@@ -295,4 +295,12 @@ END
     sed 's/^calls=[0-9]*/calls=0/' small.out >sampled.out
     run -0 cgctl report sampled.out
     assert_line --regexp 'Incl. +Function'
+}
+
+@test "a long command takes a few lines of a terminal, and is whole in a pipe" {
+    cat <(echo cmd: cc -I{1..900}) small.out >long.out
+    COLUMNS=80 run -0 cgctl report long.out
+    assert_line --index 5 --regexp '^Total:'
+    run -0 cgctl report long.out
+    assert_line --index 0 --regexp ' -I900$'
 }

@@ -13,6 +13,8 @@
 enum {
     LABEL_WIDTH = 10,
     REASONS_SHOWN = 8,
+    /* So that a compiler's command line does not push the table off a terminal. */
+    IDENTITY_LINES = 4,
 };
 
 static char *command_of(const struct report *report)
@@ -156,6 +158,15 @@ static void print_fact(const struct report *report, const char *label, enum styl
     print_wrapped(text, LABEL_WIDTH);
 }
 
+static void print_brief_fact(const struct report *report, const char *label, const char *raw)
+{
+    size_t width = report->format == TABLE_TEXT ? terminal_width(stdout) : 0;
+    autofree char *text = text_printable(raw);
+    autofree char *brief =
+        width > LABEL_WIDTH ? text_cut_end(text, IDENTITY_LINES * (width - LABEL_WIDTH)) : NULL;
+    print_fact(report, label, STYLE_BOLD, brief ? brief : raw);
+}
+
 static void add_item(struct buffer *list, const char *first, const char *between,
                      const char *second)
 {
@@ -168,7 +179,7 @@ static void print_identity(const struct report *report)
     autojson json_t *reasons = reasons_of(report);
     autojson json_t *notes = notes_of(report);
     autobuffer struct buffer text = {0};
-    print_fact(report, "Command:", STYLE_BOLD, command);
+    print_brief_fact(report, "Command:", command);
     for (size_t i = 0; i < json_array_size(reasons) && i <= REASONS_SHOWN; i++)
         add_item(&text, i < REASONS_SHOWN ? json_string_value(json_array_get(reasons, i)) : "...",
                  "", "");
@@ -178,7 +189,7 @@ static void print_identity(const struct report *report)
     if (report->profile.parts.count > 1)
         buffer_format(&text, text.length ? " (%s dumps)" : "%s",
                       grouped(report->profile.parts.count).text);
-    print_fact(report, label, STYLE_BOLD, buffer_text(&text));
+    print_brief_fact(report, label, buffer_text(&text));
     buffer_clear(&text);
     const char *key;
     json_t *value;
