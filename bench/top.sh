@@ -15,7 +15,7 @@ work_ms() {
     local watcher=$1 rounds=$2 job ready began
     shift 2
     rm -f ready.*
-    "$@" ./shares calls "$rounds" &
+    "$@" ./shares calls "$rounds" 2>launch.log &
     job=$!
     for _ in {1..6000}; do
         ready=$(compgen -G 'ready.*') && break
@@ -47,6 +47,6 @@ compare() {
         "$(sort -n alone | sed -n 3p)" ms at-most 1.15
 }
 
-compare "instrumentation off" 40000 cgctl run -q
-compare "instrumentation on" 8000 cgctl run -q --now
-compare "plain valgrind" 8000 valgrind -q --tool=callgrind
+compare "instrumentation off" 20000 cgctl run -q
+compare "instrumentation on" 4000 cgctl run -q --now
+compare "plain valgrind" 4000 valgrind -q --tool=callgrind

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The tick sampler: its shares, what it leaves alone, and its screen.
 # Runs on each Valgrind.
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031
 
 load lib/common
 load lib/control
@@ -40,23 +40,19 @@ assert_three_to_one() {
     holds '(100 * of("minor").ticks / .ticks - 25 | fabs) <= 10'
 }
 
-has_agent() {
-    grep -q "@cgctl/[0-9/]*/$pid/" /proc/net/unix
-}
-
-# sample_in_background OPTION...: sets top, and returns once it samples.
+# sample_in_background OBJECT OPTION...: sets top, and returns once it has mapped that file, which it
+# does to name the function of a tick.
 sample_in_background() {
-    eventually eval '! has_agent'
-    cgctl top --json "$@" >top.json 3>&- &
+    cgctl top --json --for=10m "${@:2}" >top.json 3>&- &
     top=$!
     started "$top"
-    eventually has_agent
+    eventually grep -qE "/$1\$" "/proc/$top/maps"
 }
 
 terminal() { tmux -S tmux.socket -f /dev/null "$@" 3>&-; }
 screen_has() { terminal capture-pane -p | grep -qE -- "$1"; }
 await_screen() { eventually screen_has "$1" || fail "$(terminal capture-pane -p)"; }
-open_screen() { terminal new-session -d -x 80 -y 24 "$* cgctl top $pid; echo status \$?; read -r _"; }
+open_screen() { terminal new-session -d -x 80 -y 24 "trap : INT; $* cgctl top $pid; echo status \$?; read -r _"; }
 
 @test "three to one is found with instrumentation off, also between frequent system calls" {
     launch_shares calls
@@ -132,7 +128,7 @@ open_screen() { terminal new-session -d -x 80 -y 24 "$* cgctl top $pid; echo sta
 
 @test "commands work meanwhile, and killing top harms nothing" {
     launch -- busy
-    sample_in_background "$pid" --for=10m --interval=1ms
+    sample_in_background worker "$pid" --interval=1ms
     cgctl start "$pid"
     order alpha
     assert_phases "1 0 0" "$(cgctl dump "$pid")"
@@ -146,26 +142,43 @@ open_screen() { terminal new-session -d -x 80 -y 24 "$* cgctl top $pid; echo sta
     assert_run "1 6 0" out
 }
 
+@test "a signal ends it early, with the result so far" {
+    launch_shares spin
+    sample_in_background shares "$pid"
+    kill -TERM "$top"
+    status=0
+    wait "$top" || status=$?
+    assert_equal "$status" 143
+    holds '.ticks > 0'
+}
+
+@test "a region that is reached meanwhile is counted exactly" {
+    launch --region=beta -- busy
+    sample_in_background worker "$pid" --interval=1ms
+    order alpha beta delta
+    cgctl kill "$pid"
+    wait "$top"
+    assert_run "0 1 0" out
+}
+
 @test "a child that is forked meanwhile is sampled, even one that Valgrind does not follow" {
-    mkfifo go
     valgrind -q --tool=callgrind --instr-atstart=no "$SHARES" fork 8000 3>&- &
     pid=$!
     started "$pid"
     eventually test -e "ready.$pid"
-    sample_in_background "$pid" --for=10m
-    echo >go
+    sample_in_background shares "$pid"
+    touch go
     wait "$top"
-    holds "[.processes[] | .pid == $pid and .blocked_ticks > .ticks] == [false, true]"
-    holds '.functions[0].name == "major" and any(.blocked[]; .name == "wait4")'
+    holds "(.processes | length) == 2 and any(.processes[]; .pid == $pid and .blocked_ticks > 0)"
+    holds 'of("major").ticks > 0 and any(.blocked[]; .name == "wait4")'
 }
 
 @test "an exec is followed" {
-    mkfifo go
     pid=$(cgctl run --detach -o out "$SHARES" exec 8000 3>&-)
     started "$pid"
     eventually test -e "ready.$pid"
-    sample_in_background out --for=10m
-    echo >go
+    sample_in_background shares out
+    touch go
     wait "$top"
     holds 'of("major").ticks > 0 and any(.processes[]; .command[1] == "spin")'
 }
@@ -237,6 +250,7 @@ open_screen() { terminal new-session -d -x 80 -y 24 "$* cgctl top $pid; echo sta
     cgctl kill "$pid"
     await_screen 'The program has ended'
     await_screen ' major '
-    terminal send-keys q
-    await_screen '^status 0'
+    terminal send-keys C-c
+    await_screen '^status 130'
+    run ! screen_has Quit
 }

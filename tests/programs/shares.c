@@ -5,7 +5,7 @@
  * "spin" does nothing else. "calls" makes a system call in each round, "naps" sleeps as long as it
  * has worked, and "threads" has three more threads that wait. "idle" only waits, in epoll_wait, and
  * exits with 1 if that is interrupted. It creates "ready.PID" first, and without ROUNDS never ends.
- * "fork" and "exec" wait for a line on the FIFO "go", and then spin in a child or a new image. */
+ * "fork" and "exec" stay in minor() until "go" exists, and then spin in a child or a new image. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -70,8 +70,8 @@ int main(int count, char **words)
     if (strcmp(mode, "idle") == 0)
         return epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, -1) < 0;
     int forks = strcmp(mode, "fork") == 0, execs = strcmp(mode, "exec") == 0;
-    if ((forks || execs) && read(open("go", O_RDWR), text, sizeof text) <= 0)
-        return 2;
+    while ((forks || execs) && access("go", F_OK) != 0)
+        minor();
     if (execs)
         return execl(words[0], words[0], "spin", words[2], NULL);
     if (forks && fork() != 0)

@@ -13,6 +13,21 @@ enum {
     DEFAULT_ROWS = 20
 };
 
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    interrupted = number;
+}
+
+/* The signal takes effect once the result is out or the terminal restored, or when repeated. */
+static void put_off(int number)
+{
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    if (signal(number, SIG_IGN) != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
 static bool read_options(const struct arguments *arguments, struct sampler *sampler,
                          struct summary_options *options, struct error *error)
 {
@@ -38,7 +53,8 @@ static bool read_options(const struct arguments *arguments, struct sampler *samp
 
 int top_run(const struct arguments *arguments, struct error *error)
 {
-    autosampler struct sampler sampler = {.interval = DEFAULT_INTERVAL, .timeout = DEFAULT_TIMEOUT};
+    autosampler struct sampler sampler = {
+        .interval = DEFAULT_INTERVAL, .timeout = DEFAULT_TIMEOUT, .interrupted = &interrupted};
     struct summary_options options = {.duration = DEFAULT_DURATION};
     if (!read_options(arguments, &sampler, &options, error) ||
         !select_targets(arguments, &sampler.selection, &sampler.timeout, error))
@@ -49,6 +65,8 @@ int top_run(const struct arguments *arguments, struct error *error)
                   "the run has ended; 'cgctl report' shows what it counted");
         return error->status;
     }
+    put_off(SIGINT);
+    put_off(SIGTERM);
     sampler.live = !options.json && !option_given(arguments, "for") && screen_open();
     if (!sampler.live)
         return summary_print(&sampler, &options, error) ? STATUS_OK : error->status;
@@ -65,6 +83,8 @@ int main(int count, char **words)
         top_run(&arguments, &error) == STATUS_OK && ferror(stdout))
         error_set(&error, STATUS_BAD_INPUT, "cannot write to standard output");
     arguments_free(&arguments);
+    if (interrupted)
+        raise(interrupted);
     if (error.status)
         say("%s", error.message);
     return error.status;

@@ -282,7 +282,7 @@ void sampler_start(struct sampler *sampler)
 
 bool sampler_run(struct sampler *sampler, nanos until, int input)
 {
-    while (has_work(sampler) && !deadline_passed(until)) {
+    while (has_work(sampler) && !deadline_passed(until) && !*sampler->interrupted) {
         if (deadline_passed(sampler->tick_due))
             tick(sampler);
         if (deadline_passed(sampler->fade_due))

@@ -6,6 +6,8 @@
 #include "cli/top/entries.h"
 #include "control/selection.h"
 
+#include <signal.h>
+
 enum instrumentation {
     INSTRUMENTATION_UNKNOWN,
     INSTRUMENTATION_OFF,
@@ -50,6 +52,8 @@ struct sampler {
     /* The caller sets these, and leaves the rest zero. */
     struct selection selection;
     nanos interval, timeout;
+    /* Ends sampler_run early, once it is not 0. */
+    const volatile sig_atomic_t *interrupted;
     bool with_entries;
     /* Keep the entries of runs up to date. Otherwise sampler_finish counts them, once. */
     bool live;

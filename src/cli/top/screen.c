@@ -237,7 +237,7 @@ static bool take_keys(struct screen *screen)
 {
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
     poll_until(&input, 1, screen->has_work ? 0 : deadline_in(FRAME_PERIOD));
-    if (input.revents & ~POLLIN)
+    if ((input.revents & ~POLLIN) || *screen->sampler->interrupted)
         return false;
     for (int key; (key = getch()) != ERR;) {
         if (key == 'q')

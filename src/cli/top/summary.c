@@ -4,7 +4,6 @@
 #include "cli/control/targets.h"
 #include "cli/message.h"
 
-#include <signal.h>
 #include <sys/param.h>
 
 #define SLICE MILLISECONDS(100)
@@ -13,25 +12,12 @@ enum {
     SIDE_ROWS = 10
 };
 
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int number)
-{
-    interrupted = number;
-}
-
 static void sample_for(struct sampler *sampler, nanos duration)
 {
-    struct sigaction before;
-    sigaction(SIGINT, NULL, &before);
-    if (before.sa_handler != SIG_IGN)
-        sigaction(SIGINT,
-                  &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND},
-                  NULL);
     struct progress progress;
     progress_start(&progress, "sampling", (uint64_t)(duration / MILLISECONDS(1)));
     nanos end = deadline_in(duration);
-    while (!interrupted && !deadline_passed(end) &&
+    while (!*sampler->interrupted && !deadline_passed(end) &&
            sampler_run(sampler, MIN(end, deadline_in(SLICE)), -1))
         progress.done = (uint64_t)((clock_now() - sampler->began) / MILLISECONDS(1));
     sampler_finish(sampler);
@@ -126,8 +112,6 @@ bool summary_print(struct sampler *sampler, const struct summary_options *option
     fflush(stdout);
     if (sampler->census_failure.status)
         say("entries may be missing: %s", sampler->census_failure.message);
-    if (interrupted)
-        raise(interrupted);
     if (!sampler->refusal.status)
         return has_samples || explain_silence(sampler, error);
     *error = sampler->refusal;

@@ -10,6 +10,6 @@ struct summary_options {
     bool json;
 };
 
-/* An interrupt ends the sampling early, and then the process, once the result is out. */
+/* Prints what there is, also after an interrupt, or when it fails for some of the processes. */
 bool summary_print(struct sampler *sampler, const struct summary_options *options,
                    struct error *error);
