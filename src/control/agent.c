@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -164,6 +165,8 @@ static void run_agent(struct agent *agent)
 static void become_agent(int listener, const struct target *target)
 {
     process_isolate(listener);
+    /* It ends by itself, and only then leaves the target in order. */
+    signal(SIGTERM, SIG_IGN);
     struct agent agent = {listener, -1, .link = {target->process.identity},
                           .end_at = deadline_in(LINGER)};
     if (assume_identity(target)) {

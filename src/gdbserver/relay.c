@@ -48,6 +48,7 @@ static void become_vgdb(const char *vgdb, const struct endpoint *endpoint, uid_t
     dup2(complaints, STDERR_FILENO);
     /* A vgdb that is killed during a wake takes the target with it, so it joins no group. */
     setsid();
+    signal(SIGTERM, SIG_DFL);
     char *words[] = {"vgdb", xformat("--pid=%d", endpoint->pid),
                      xformat("--vgdb-prefix=%s", endpoint->prefix), "--max-invoke-ms=1", NULL};
     char *environment[] = {xformat("LOGNAME=%s", endpoint->user),

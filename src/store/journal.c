@@ -81,6 +81,11 @@ bool journal_next(char **rest, struct entry *entry)
     return true;
 }
 
+bool journal_tells_failure(const char *line)
+{
+    return text_after(line, "valgrind: ") || text_after(line, "Callgrind: ");
+}
+
 char *journal_path(const char *shared, const char *image)
 {
     return xformat("%s/%s" JOURNAL_SUFFIX, shared, image);

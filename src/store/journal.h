@@ -54,6 +54,9 @@ struct entry {
 /* Cuts the next whole line off *rest, in place. False when there is none. */
 bool journal_next(char **rest, struct entry *entry);
 
+/* Whether Valgrind gives up with this line. */
+bool journal_tells_failure(const char *line);
+
 /* `shared` is the spool's shared folder. */
 char *journal_path(const char *shared, const char *image);
 /* Appends what follows `offset`. */

@@ -96,7 +96,9 @@ static void read_tail(int fd, off_t size, struct piece *piece)
     ssize_t length = pread(fd, tail, TAIL_LENGTH, size > TAIL_LENGTH ? size - TAIL_LENGTH : 0);
     if (length <= 0 || tail[length - 1] != '\n')
         return;
-    tail[length - 1] = '\0';
+    while (length > 0 && isspace((unsigned char)tail[length - 1]))
+        length--;
+    tail[length] = '\0';
     const char *last_break = strrchr(tail, '\n');
     if (last_break && piece->events)
         keep(&piece->totals, text_after(last_break + 1, "totals: "));

@@ -195,7 +195,7 @@ static void apply(struct replay *replay, const char *image, const struct entry *
 {
     if (entry->kind == ENTRY_MESSAGE || entry->kind == ENTRY_VERSION)
         buffer_format(replay->messages, "%s\n", entry->line);
-    if (text_after(entry->line, "valgrind: ") || text_after(entry->line, "Callgrind: ")) {
+    if (journal_tells_failure(entry->line)) {
         if (!json_get_flag(replay->ledger, "valgrind_failed"))
             ledger_remark(replay->ledger, "problems", "Valgrind failed: %.200s", entry->line);
         member_set_flag(replay->ledger, "valgrind_failed", true);

@@ -98,30 +98,31 @@ has_no_supervisor() {
     done 2>/dev/null
 }
 
-# launch [RUN-OPTION...] -- MODE [ORDER...]: a detached run of the worker in "out". Sets pid.
-launch() {
-    local options=()
+# Sets options and words to the arguments before and after "--".
+prepare_launch() {
+    options=()
     while [[ $1 != -- ]]; do
         options+=("$1")
         shift
     done
-    shift
+    words=("${@:2}")
     [[ -p orders ]] || mkfifo -m 666 orders
-    pid=$(cgctl run --detach -o out "${options[@]}" "$WORKER" "$@" 3>&-)
+}
+
+# launch [RUN-OPTION...] -- MODE [ORDER...]: a detached run of the worker in "out". Sets pid.
+launch() {
+    local options words
+    prepare_launch "$@"
+    pid=$(cgctl run --detach -o out "${options[@]}" "$WORKER" "${words[@]}" 3>&-)
     started "$pid"
     eventually compgen -G 'ready.*' >/dev/null
 }
 
 # launch_plain [VALGRIND-OPTION...] -- MODE [ORDER...]: the same under plain valgrind.
 launch_plain() {
-    local options=()
-    while [[ $1 != -- ]]; do
-        options+=("$1")
-        shift
-    done
-    shift
-    [[ -p orders ]] || mkfifo -m 666 orders
-    valgrind -q --tool=callgrind "${options[@]}" "$WORKER" "$@" >/dev/null 2>plain.log 3>&- &
+    local options words
+    prepare_launch "$@"
+    valgrind -q --tool=callgrind "${options[@]}" "$WORKER" "${words[@]}" >/dev/null 2>plain.log 3>&- &
     pid=$!
     started "$pid"
     eventually test -e "ready.$pid"

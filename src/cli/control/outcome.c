@@ -4,10 +4,12 @@
 #include "base/helper.h"
 #include "base/text.h"
 #include "cli/message.h"
+#include "store/journal.h"
 #include "store/piece.h"
 #include "symbols/lookup.h"
 
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -15,7 +17,8 @@ enum {
     LOG_LINES_SHOWN = 25
 };
 
-static void show_tail(const char *directory, const char *name)
+/* From where Valgrind begins to complain, or else the end. */
+static void show_excerpt(const char *directory, const char *name)
 {
     autofree char *path = path_join(directory, name);
     autobuffer struct buffer contents = {0};
@@ -24,8 +27,10 @@ static void show_tail(const char *directory, const char *name)
     for (char *rest = contents.data, *line; (line = strsep(&rest, "\n"));)
         if (*line)
             strings_take(&lines, text_printable(line));
-    for (size_t i = lines.count > LOG_LINES_SHOWN ? lines.count - LOG_LINES_SHOWN : 0;
-         i < lines.count; i++)
+    size_t first = 0;
+    while (first + LOG_LINES_SHOWN < lines.count && !journal_tells_failure(lines.items[first]))
+        first++;
+    for (size_t i = first; i < MIN(lines.count, first + LOG_LINES_SHOWN); i++)
         fprintf(stderr, "%s\n", lines.items[i]);
 }
 
@@ -93,8 +98,8 @@ static bool check_functions(const struct run *run, struct error *error)
 bool check_outcome(const struct run *run, struct error *error)
 {
     if (json_get_flag(run->manifest, "valgrind_failed")) {
-        show_tail(run->directory, RUN_STDERR);
-        show_tail(run->directory, RUN_LOG);
+        show_excerpt(run->directory, RUN_STDERR);
+        show_excerpt(run->directory, RUN_LOG);
     }
     if (run->problems.count > 1)
         return fail(error, STATUS_FAILED,

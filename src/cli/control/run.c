@@ -50,6 +50,7 @@ static void summarise(const struct arguments *arguments, const struct plan *plan
                       const struct run *run)
 {
     bool quiet = option_given(arguments, "quiet") || plan->rank > 0, counted = true;
+    bool is_latest = !option_given(arguments, "output");
     struct error error;
     if (quiet)
         counted = run_counted_anything(run);
@@ -57,6 +58,10 @@ static void summarise(const struct arguments *arguments, const struct plan *plan
         say("%s", error.message);
     if (!counted && !run->live && !plan->rank)
         explain_nothing(plan);
+    if (counted && !quiet && !plan->sample)
+        say("%s %s in %s; 'cgctl report%s%s' shows more", grouped(run->dumps.count).text,
+            plural(run->dumps.count, "dump is", "dumps are"), run->directory, is_latest ? "" : " ",
+            is_latest ? "" : run->directory);
 }
 
 /* Leaves a failure in *error. The program's own failure still decides the exit status. */
