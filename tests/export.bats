@@ -177,12 +177,12 @@ folded_selves() {
 
 @test "Graphviz lays out the call graph, whose self costs add up to the total" {
     cgctl export "$PAIRS"* -o out.dot
-    run -0 --separate-stderr dot -Tjson0 out.dot
-    assert_equal "$stderr" ''
-    echo "$output" >out.json
+    run -0 dot -Tjson0 -o out.json out.dot
+    assert_output ''
     assert_equal "$(jq '[.objects[].label, .label | gsub(","; "")
         | capture("(self \\(|of which )(?<n>[0-9]+)").n | tonumber] | add' out.json)" \
         "$(stated_total 1 "$PAIRS"*)"
+    # shellcheck disable=SC2016 # The variable is jq's.
     run -0 jq -r '(.objects | map(.label | split("\\n")[0])) as $names
         | .edges[] | "\($names[.tail]) \($names[.head])"' out.json
     assert_line 'spin checksum'
@@ -309,6 +309,7 @@ for row in csv.reader(open(sys.argv[1], encoding="utf-8")): print(len(row), asci
     mkdir folder
     cgctl export "$PAIRS" -o folder/out.html
     cp folder/out.html earlier.html
+    # shellcheck disable=SC2016 # The inner shell expands it.
     run -2 bash -c 'trap "" XFSZ; ulimit -f 8; cgctl export "$0".1 -o folder/out.html' "$PAIRS"
     assert_output --partial 'cannot write'
     cmp folder/out.html earlier.html

@@ -72,28 +72,27 @@ static char *identity(const char *name, const char *file, const char *object)
 static uint32_t *match_nodes(const struct writer *writer, const struct graph *graph)
 {
     struct names known = {0};
-    VEC(uint32_t) known_ids = {0};
+    autofree uint32_t *known_ids =
+        xcalloc(writer->comparison->functions.count + 1, sizeof *known_ids);
     vec_each(function, &writer->comparison->functions) {
         if (!function->in[AFTER])
             continue;
         autofree char *key = identity(function->name, function->file, function->object);
+        size_t next = known.texts.count;
         uint32_t number = names_put_text(&known, key);
-        if (number == known_ids.count)
-            vec_push(&known_ids, writer->ids[function - writer->comparison->functions.items]);
-        else
-            known_ids.items[number] = NO_ROW;
+        known_ids[number] =
+            number == next ? writer->ids[function - writer->comparison->functions.items] : NO_ROW;
     }
+    size_t known_count = known.texts.count;
     uint32_t *ids = xcalloc(graph->nodes.count, sizeof *ids);
     vec_each(node, &graph->nodes) {
         autofree char *name = stable_name(node->name);
         autofree char *raw = identity(name, node->file, node->object);
         autofree char *key = text_utf8(raw);
         uint32_t number = names_put_text(&known, key);
-        ids[node - graph->nodes.items] =
-            number < known_ids.count ? known_ids.items[number] : NO_ROW;
+        ids[node - graph->nodes.items] = number < known_count ? known_ids[number] : NO_ROW;
     }
     names_free(&known);
-    vec_free(&known_ids);
     return ids;
 }
 

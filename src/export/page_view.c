@@ -17,11 +17,11 @@ enum {
 struct page_view page_view_new(const struct page *page)
 {
     size_t events = page->events.count;
-    return (struct page_view){.totals = {0, events},
-                              .functions = {2, 2 + 2 * events},
-                              .calls = {3, 3 + events},
-                              .lines = {3, 3 + events},
-                              .sites = {5, 5 + events}};
+    return (struct page_view){.totals = {.keys = 0, .width = events},
+                              .functions = {.keys = 2, .width = 2 + 2 * events},
+                              .calls = {.keys = 3, .width = 3 + events},
+                              .lines = {.keys = 3, .width = 3 + events},
+                              .sites = {.keys = 5, .width = 5 + events}};
 }
 
 uint64_t *page_list_add(struct page_list *list, const uint64_t *keys)
