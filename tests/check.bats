@@ -139,6 +139,24 @@ refused() {
     assert_equal "$(field '[.culprits[].name]')" '["step"]'
 }
 
+@test "the C library of a static program is not to blame" {
+    local cost
+    for cost in 500 700; do
+        printf '%s\n' 'events: Ir' ob=/build/prog 'fl=???' 'fn=(below main)' cfi=t.c cfn=main \
+            'calls=1 1' "1 $cost" fn=malloc "1 $cost" fl=t.c fn=main 'cfi=???' cfn=malloc \
+            'calls=1 1' "1 $cost" >"$cost"
+    done
+    run -1 cgctl check 500 700 --limit=2% --json
+    assert_equal "$(field '[.culprits[].name]')" '["main"]'
+}
+
+@test "a call that is no longer inlined does not take the blame from a slower callee" {
+    profile old insert=10001x99 allocate=50
+    profile new insert=15001x100
+    run -1 cgctl check old new --limit=2% --json
+    assert_equal "$(field '.culprits[0].name')" insert
+}
+
 @test "addresses match by themselves in an object that did not move" {
     profile old 0x1000=100x1 0x2000=400x2
     profile new 0x1000=200x2 0x2000=600x3

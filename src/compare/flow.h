@@ -35,7 +35,9 @@ struct node {
     bool passive;
     /* It costs other callers what it did, so the one that pays more asks for more. */
     bool proven_unchanged;
-    bool calls_itself;
+    bool calls_itself, has_new_callee;
+    /* It calls some function less often. */
+    bool drops_calls;
     /* Its place in `order`. */
     uint32_t rank;
     double own;

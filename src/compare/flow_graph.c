@@ -18,8 +18,11 @@ static void add_edge(struct flow *flow, uint32_t caller, uint32_t callee, struct
     if (before == after)
         edge.calls[BEFORE] = after;
     edge.same_calls = same(edge.calls[BEFORE], after);
-    if (before || after)
-        vec_push(&flow->edges, edge);
+    if (!before && !after)
+        return;
+    flow->nodes[caller].has_new_callee |= !before;
+    flow->nodes[caller].drops_calls |= !edge.same_calls && after < edge.calls[BEFORE];
+    vec_push(&flow->edges, edge);
 }
 
 static void add_edges(struct flow *flow)

@@ -20,11 +20,14 @@ static bool calls_cost_alike(const struct edge *edge, enum side side)
     return edge->calls[side] > 2 && each < 1e15 && each == (double)(int64_t)each;
 }
 
-/* One added call with a large argument raises the average without any change in the callee. */
+/* One added call with a large argument raises the average without any change in the callee. A
+ * compiler adds one too when it no longer inlines the first, and the caller then makes fewer
+ * others. */
 static bool adds_one_call(const struct flow *flow, const struct edge *edge)
 {
     struct change entered = flow_function(flow, edge->caller)->calls;
-    return entered.before == entered.after &&
+    return entered.before == entered.after && !flow->nodes[edge->caller].drops_calls &&
+           !flow->nodes[edge->callee].has_new_callee &&
            flow->nodes[edge->caller].rank < flow->nodes[edge->callee].rank &&
            same(edge->calls[AFTER] - edge->calls[BEFORE], (double)entered.after) &&
            !(calls_cost_alike(edge, BEFORE) && calls_cost_alike(edge, AFTER));
@@ -77,10 +80,8 @@ static bool is_proven_unchanged(const struct node *node)
         else if (edge->same_calls && !edge_growth(edge) && cost_per_call(edge, AFTER) > witness)
             witness = cost_per_call(edge, AFTER);
     }
-    vec_each(link, &node->out)
-        if (!(*link)->calls[BEFORE])
-            return false;
-    return payer && payer->calls[BEFORE] && witness * 20 > cost_per_call(payer, BEFORE);
+    return !node->has_new_callee && payer && payer->calls[BEFORE] &&
+           witness * 20 > cost_per_call(payer, BEFORE);
 }
 
 static void choose_passive(struct flow *flow, uint32_t at)

@@ -115,6 +115,20 @@ static void add_functions(struct snapshot *snapshot, const struct graph *graph)
     shorten_files(snapshot);
 }
 
+/* In a static program with line information, what has none was linked in from libraries. */
+static void disown_static_libraries(struct snapshot *snapshot)
+{
+    bool has_lines = false, has_runtime = false;
+    vec_each(function, &snapshot->functions) {
+        if (is_runtime_object(function->object))
+            return;
+        has_lines |= *function->file && !function->library;
+        has_runtime |= !*function->file && function->library;
+    }
+    vec_each(function, &snapshot->functions)
+        function->library |= has_lines && has_runtime && !*function->file;
+}
+
 /* An address helps nobody, so the nearest caller with a name answers for it. A stripped program has
  * no such caller, and the only names to give are those of its libraries. */
 static void prefer_names(struct snapshot *snapshot)
@@ -172,6 +186,7 @@ bool snapshot_take(struct snapshot *snapshot, struct profile *profile, struct er
         return false;
     add_cost(&profile->events, snapshot->totals, profile->totals);
     add_functions(snapshot, &graph);
+    disown_static_libraries(snapshot);
     prefer_names(snapshot);
     add_calls(snapshot, profile, graph.node_of);
     snapshot_settle(snapshot);

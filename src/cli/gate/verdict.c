@@ -31,7 +31,7 @@ char *verdict_summary(const struct judgement *judgement)
         return xstrdup("incomparable: no verdict can be given");
     case VERDICT_PASS:
         return all == 1 ? xstrdup("pass: within the limit")
-                        : xformat("pass: within all %zu limits", all);
+                        : xformat("pass: %zu of %zu limits hold", all, all);
     default:
         break;
     }
