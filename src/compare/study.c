@@ -3,7 +3,8 @@
 static void compare_phases(struct study *study, const struct phase *before,
                            const struct phase *after, const strings *events)
 {
-    const struct phase *known = after ? after : before;
+    const char *reason = before ? before->reason : "";
+    reason = after ? after->reason : reason;
     uint64_t per[2] = {before ? before->per : 0, after ? after->per : 0};
     bool by_reason =
         study->sides[BEFORE].coverage != NO_REASONS && study->sides[AFTER].coverage != NO_REASONS;
@@ -11,15 +12,15 @@ static void compare_phases(struct study *study, const struct phase *before,
         strings_take(&study->mismatches,
                      xformat("%s counted nothing for the reason '%s'; to compare one reason, write "
                              "it as RUN@REASON",
-                             study->sides[after ? BEFORE : AFTER].label, known->reason));
+                             study->sides[after ? BEFORE : AFTER].label, reason));
     else if (by_reason && !per[BEFORE] != !per[AFTER])
         strings_take(&study->mismatches,
                      xformat("only %s has a number of requests (--per) for the reason '%s'",
-                             study->sides[per[BEFORE] ? BEFORE : AFTER].label, known->reason));
+                             study->sides[per[BEFORE] ? BEFORE : AFTER].label, reason));
     struct comparison comparison;
     comparison_build(&comparison, before ? &before->snapshot : &study->nothing,
                      after ? &after->snapshot : &study->nothing, events, per);
-    comparison.reason = by_reason ? known->reason : NULL;
+    comparison.reason = by_reason ? reason : NULL;
     vec_push(&study->comparisons, comparison);
 }
 

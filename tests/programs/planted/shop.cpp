@@ -71,8 +71,12 @@ KEEP unsigned look_up(const Items &items)
     return prices.size();
 }
 
-struct Offer {
+class Offer
+{
     std::vector<std::unique_ptr<Offer>> parts;
+    friend std::unique_ptr<Offer> bundle(int depth);
+
+  public:
     virtual ~Offer() = default;
     KEEP virtual unsigned discount() const
     {
