@@ -49,6 +49,16 @@ setup() {
     in_browser processes page.html "$child" "$(stated_total 1 "${exits[@]}")"
 }
 
+@test "one process's work is not drawn below another's callers" {
+    local pid
+    for pid in 1 2; do
+        printf '%s\n' "pid: $pid" 'events: Ir' "fn=start$pid" cfn=libc 'calls=1 1' '1 50' \
+            fn=libc "cfn=main$pid" 'calls=1 1' '1 50' "fn=main$pid" '1 50' >"$pid.out"
+    done
+    cgctl export 1.out 2.out -o page.html
+    in_browser frames page.html all start1 start2 libc libc main1 main2
+}
+
 @test "a dump that served requests has its cost for each" {
     cgctl run -q --now -o run "$PROGRAMS/stages"
     jq '(.dumps[] | select(.reason == "encoding")).per = 10' run/manifest.json >manifest.json

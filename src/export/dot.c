@@ -53,9 +53,9 @@ static double percent(const struct drawing *drawing, uint64_t cost)
 static uint64_t branching_cost(const struct node *node, uint32_t event)
 {
     uint64_t passed = 0;
-    for (const struct arc *arc = node->callees; arc < node->callees + node->callee_count; arc++)
-        if (arc->callee != arc->caller)
-            passed = MAX(passed, arc->cost[event]);
+    for (uint32_t i = 0; i < node->callee_count; i++)
+        if (node->callees[i].callee != node->callees[i].caller)
+            passed = MAX(passed, node->callees[i].cost[event]);
     return node->inclusive[event] - MIN(passed, node->inclusive[event]);
 }
 

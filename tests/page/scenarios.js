@@ -195,6 +195,10 @@ const scenarios = {
     assert((await width(frame(page, "narrow"))) > wide);
   },
 
+  async frames(page, ...expected) {
+    assert.deepEqual(await page.getByRole("treeitem").allTextContents(), expected);
+  },
+
   async says(page, words) {
     assert((await page.locator("body").innerText()).includes(words));
   },

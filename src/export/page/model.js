@@ -30,6 +30,8 @@ import { eachRow, exact, page, plus, ROOT, viewAt } from "./data.js";
  * @property {Slice | null} before
  */
 
+const FEW_DUMPS = 32;
+
 /** @type {Costs} */
 const NO_COSTS = { self: 0, inclusive: 0, calls: 0 };
 
@@ -117,13 +119,24 @@ function placeChildren(frame) {
 }
 
 /**
+ * The views to draw stacks from. In a sum of processes, one program's work would be shared out
+ * below another's start-up code. The dumps' own stacks avoid that, but many dumps have coarse ones.
+ * @param {number[]} views
+ */
+function stackViews(views) {
+  const { whole, dumps } = page;
+  const mixed = views[0] === whole?.view && dumps.some((dump) => dump.process !== dumps[0].process);
+  return mixed && dumps.length <= FEW_DUMPS ? dumps.map((dump) => dump.view) : views;
+}
+
+/**
  * @param {number[]} views
  * @param {number} event
  * @returns {Slice}
  */
 function sliceOf(views, event) {
   const total = views.map((view) => exact(viewAt(view).totals[event])).reduce(plus, 0);
-  const frames = sumFrames(views, event);
+  const frames = sumFrames(stackViews(views), event);
   return { views, event, total, functions: sumFunctions(views, event), frames };
 }
 
