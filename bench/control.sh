@@ -84,8 +84,8 @@ __attribute__((noinline)) void solve(void) { for (long i = 0; i < 100000; i++) s
 int main(void) { for (long i = 0; i < 200000000; i++) step(i); solve(); }
 END
 cc -g -O1 -o mostly_set_up mostly_set_up.c
-ours=$(median_ms 5 "cgctl run --region=solve ./mostly_set_up")
-row "--region, against --toggle-collect" "$ours" \
+region=$(median_ms 5 "cgctl run --region=solve ./mostly_set_up")
+row "--region, against --toggle-collect" "$region" \
     "$(median_ms 1 "valgrind --tool=callgrind --toggle-collect=solve ./mostly_set_up")" ms faster 7
-row "--region, against never instrumenting" "$ours" \
+row "--region, against never instrumenting" "$region" \
     "$(median_ms 5 "valgrind --tool=callgrind --instr-atstart=no ./mostly_set_up")" ms at-most 1.1

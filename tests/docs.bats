@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The examples in the README and the recipes work as they are written.
 # Runs once.
+# shellcheck disable=SC2016
 
 load lib/common
 load lib/control

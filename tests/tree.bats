@@ -27,7 +27,7 @@ counts() {
 
 @test "many forks fold into one last dump" {
     # shellcheck disable=SC2046
-    counts "40 0 0" "$(echo $(yes exit | head -41))" $(yes alpha fork exit | head -40) exit
+    counts "40 0 0" "$(yes exit | head -41 | xargs)" $(yes alpha fork exit | head -40) exit
 }
 
 @test "spawn, vfork, system and popen" {

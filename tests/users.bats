@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Processes that change their user, and users who must keep out of each other's runs.
 # Runs on each Valgrind.
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031
 
 load lib/common
 load lib/control

@@ -167,7 +167,7 @@ static void become_agent(int listener, const struct target *target)
     process_isolate(listener);
     /* It ends by itself, and only then leaves the target in order. */
     signal(SIGTERM, SIG_IGN);
-    struct agent agent = {listener, -1, .link = {target->process.identity},
+    struct agent agent = {listener, -1, .link.identity = target->process.identity,
                           .end_at = deadline_in(LINGER)};
     if (assume_identity(target)) {
         target_inspect(target_pid(target), &agent.link.target);

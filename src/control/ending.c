@@ -42,8 +42,9 @@ bool ending_try(const char *spool, bool *finished, struct error *error)
     bool exit_is_coming = !spool_has(spool, SPOOL_EXIT) && spool_is_locked(spool, SPOOL_WAITER);
     /* A program that has left Valgrind keeps a journal locked too. A scan of /proc tells those
      * apart, but can miss a process that is being forked, so it is made twice. */
-    *finished = !exit_is_coming &&
-                (!spool_has_writers(spool) || !(has_members(spool) || has_members(spool)));
+    *finished = !exit_is_coming;
+    for (int scans = 0; *finished && scans < 2 && spool_has_writers(spool); scans++)
+        *finished = !has_members(spool);
     if (!*finished)
         return true;
     autocollection struct collection collection = {.finish = true};

@@ -56,12 +56,12 @@ static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct
     if (holds_many_parts || (!per && piece.summary && text_equal(piece.summary, piece.totals)))
         return true;
     struct cause label = cause_parse(piece.trigger);
-    autofree char *reason = label.reason;
     label.per = per;
-    if (dump_write_copy(path, path, &label, error))
-        return true;
-    error->status = STATUS_FAILED;
-    return false;
+    bool written = dump_write_copy(path, path, &label, error);
+    free(label.reason);
+    if (!written)
+        error->status = STATUS_FAILED;
+    return written;
 }
 
 bool foreign_verify(const struct link *link, const json_t *files, uint64_t per, struct error *error)

@@ -181,7 +181,9 @@ static void add_words(strings *options, const char *text)
     char *position;
     for (char *word = strtok_r(copy, " \t\r\n", &position); word;
          word = strtok_r(NULL, " \t\r\n", &position))
-        strings_add(options, text_after(word, "--callgrind:") ? memcpy(word + 10, "--", 2) : word);
+        strings_take(options, text_after(word, "--callgrind:")
+                                  ? xformat("--%s", strchr(word, ':') + 1)
+                                  : xstrdup(word));
 }
 
 static void add_settings_file(strings *options, const char *directory)

@@ -276,11 +276,10 @@ void image_exec_next(char *const *words, struct error *error)
 
     /* Unlike execve, Valgrind looks for a name without a slash on PATH. */
     autostrings strings explicit = {0}, line = {0};
-    for (char *const *word = command; *word; word++)
-        strings_take(
-            &explicit,
-            xformat(word == command && (!strchr(*word, '/') || **word == '-') ? "./%s" : "%s",
-                    *word));
+    bool is_bare = !strchr(*command, '/') || **command == '-';
+    strings_take(&explicit, xformat(is_bare ? "./%s" : "%s", *command));
+    for (char *const *word = command + 1; *word; word++)
+        strings_add(&explicit, *word);
     struct image image = {plan,
                           name,
                           "valgrind_for_exec",

@@ -11,7 +11,7 @@ char *image_new_name(void);
 int image_open_journal(const char *shared, const char *image);
 
 /* In the child that becomes the program. Returns only on failure. */
-void image_exec_first(const struct plan *plan, const char *spool, const char *image, int journal,
+void image_exec_first(const struct plan *plan, const char *spool, const char *name, int journal,
                       struct error *error);
 
 /* Whether Valgrind has started cgctl as its launcher, with these words. */

@@ -84,7 +84,7 @@ end_started() {
     while read -r pid; do
         ! is_own "$pid" || kill -KILL "$pid" 2>/dev/null || true
     done <"$BATS_TEST_TMPDIR/started"
-    for pid in $(cgctl list --json | jq '.processes[].pid'); do
+    for pid in $(cgctl list --json --vgdb-prefix="${CGCTL_VGDB_PREFIX:?}" | jq '.processes[].pid'); do
         kill -KILL "$pid" 2>/dev/null || true
     done
     eventually has_no_supervisor

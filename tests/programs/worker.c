@@ -154,14 +154,15 @@ static void obey(char **order)
             shell_beta(IS("popen"));
         else if (IS("thread") && pthread_create(&thread, NULL, run_beta, NULL) == 0)
             pthread_join(thread, NULL);
-        else if (IS("chdir") || IS("setuid"))
-            order++, sink += (unsigned long)(**(order - 1) == 'c' ? chdir(*order)
-                                                                  : setuid((uid_t)atoi(*order)));
+        else if (IS("chdir") && order[1])
+            sink += (unsigned long)chdir(*++order);
+        else if (IS("setuid") && order[1])
+            sink += (unsigned long)setuid((uid_t)atoi(*++order));
         else if (IS("ignore-term"))
             signal(SIGTERM, SIG_IGN);
         else if (IS("end-main-thread"))
             pthread_exit(NULL);
-        else if (IS("touch"))
+        else if (IS("touch") && order[1])
             touch(*++order);
         else if (IS("sleep"))
             for (;;)

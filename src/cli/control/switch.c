@@ -77,7 +77,9 @@ static int toggle(const struct arguments *arguments, struct error *error)
     }
     if (!calls_succeeded(&made, error))
         return error->status;
-    bool on = json_get_flag(made.items[made.count - 1].reply, lever->state);
+    bool on = false;
+    vec_each(call, &made)
+        on |= json_get_flag(call->reply, lever->state);
     autojson json_t *follow = request_new(on ? lever->on : lever->off);
     call_selection(&selection, follow, deadline, true, &made);
     return calls_succeeded(&made, error) ? print_state(arguments, lever, on, &made) : error->status;
