@@ -216,6 +216,12 @@ check_foreign() {
     run -127 cgctl measure "$pid" -- ./missing
     cgctl kill "$pid"
     assert_run "1 0 0" out@exit
+    cgctl check out@load out@load --limit=1%
+    run -2 cgctl check out@failing out@failing --limit=1%
+    assert_output --partial "measured for out@failing failed"
+    run -2 cgctl baseline out
+    run -0 cgctl report out@failing
+    assert_output --partial "only part of the load"
     assert_equal "$(jq '[.dumps[] | select(.reason == "load").per] | unique[]' out/manifest.json)" 2
 }
 
@@ -230,6 +236,8 @@ check_foreign() {
     kill -KILL "$measurer"
     is_off() { [[ $(state_of "$pid" instrumentation) == false ]]; }
     eventually is_off
+    run -2 cgctl check out@cut out@cut --limit=1%
+    assert_output --partial "measured for out@cut failed"
 }
 
 @test "measure works on a process of plain valgrind" {

@@ -113,6 +113,14 @@ names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join
     assert_run "1 0 0" out@exit
 }
 
+@test "a mistyped trigger fails, also beside a right one" {
+    for option in only dump-before dump-after zero-before; do
+        run -125 cgctl run --now "--$option=alpha" "--$option=betta" "$WORKER" blocked alpha exit
+        assert_output --regexp "--$option=betta was never reached.*nearest names: beta"
+        cgctl run -q --now "--$option=alpha" "--$option=bet?" "$WORKER" blocked alpha exit
+    done
+}
+
 has_state() { [[ $(state_of "$pid" instrumentation) == "$1" ]]; }
 
 @test "--delay starts, --every dumps, and nothing is lost between the dumps" {

@@ -146,3 +146,13 @@ add_variables() {
     run -0 cgctl check three three --limit=1% --limit=steady:0 --json
     assert_equal "$(field '[.limits[].tighter_than_noise]')" '[true,false]'
 }
+
+@test "it simulates no cache unless asked, and one sample can be read alone" {
+    cgctl run -q --now --repeatable --repeat=2 -o out true
+    run -0 grep -h '^events:' out/sample-2/*.callgrind
+    assert_output "events: Ir"
+    assert_equal "$(cgctl report --json out/sample-2 | jq .totals.Ir)" \
+        "$(sed -n 's/^totals: //p' out/sample-2/*.callgrind)"
+    cgctl run -q --now --repeatable --events=cache -o cache true
+    grep -q '^events: .* D1mr' cache/*.callgrind
+}

@@ -161,3 +161,10 @@ signal_once() {
     }
     eventually is_still
 }
+
+@test "a run that cannot start leaves no earlier one as the latest" {
+    cgctl run -q --now true
+    run -127 cgctl run --now ./missing
+    run -2 cgctl check cgctl.out/1 cgctl.out/latest --limit=1%
+    cgctl report cgctl.out/1
+}

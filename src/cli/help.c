@@ -20,8 +20,8 @@ void help_overview(void)
          "  cgctl start $pid\n"
          "  cgctl dump $pid --reason=phase2\n"
          "  cgctl report cgctl.out/latest@phase2\n\n"
-         "'cgctl VERB --help' explains a verb, and 'man cgctl' the whole. callgrind_control's\n"
-         "flags work too: see 'man cgctl-callgrind_control'.");
+         "'cgctl VERB --help' explains a verb, and 'man cgctl' the whole.\n"
+         "callgrind_control's flags work too: see 'man cgctl-callgrind_control'.");
 }
 
 static void print_wrapped(const char *text, int column)

@@ -8,6 +8,7 @@
 #include "store/run.h"
 #include "store/spool.h"
 
+#include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -99,11 +100,13 @@ static void keep(const struct measurement *measurement, int fd)
                    &opened);
     bool is_open = calls_succeeded(&opened, &error);
     drop_empty_forerunners(&opened);
+    bool succeeded = false;
     if (is_open) {
         report(fd, true, dumps, NULL);
-        while (read(fd, &(char){0}, 1) > 0)
-            continue;
+        /* A caller that was killed says nothing. */
+        TEMP_FAILURE_RETRY(read(fd, &succeeded, sizeof succeeded));
     }
+    json_object_set_new(closing, "load_failed", json_boolean(!succeeded));
     close_where(measurement, closing, &opened, true, &closed);
     close_where(measurement, closing, &opened, false, &closed);
     if (is_open) {
@@ -149,9 +152,10 @@ bool measurement_open(struct measurement *measurement, struct error *error)
     return false;
 }
 
-bool measurement_close(struct measurement *measurement, json_t *dumps, struct error *error)
+bool measurement_close(struct measurement *measurement, bool succeeded, json_t *dumps,
+                       struct error *error)
 {
-    shutdown(fileno(measurement->keeper), SHUT_WR);
+    send(fileno(measurement->keeper), &succeeded, sizeof succeeded, MSG_NOSIGNAL);
     bool done = hear_keeper(measurement, dumps, error);
     fclose(steal(measurement->keeper));
     return done;

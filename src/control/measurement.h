@@ -18,4 +18,5 @@ struct measurement {
 
 bool measurement_open(struct measurement *measurement, struct error *error);
 /* Appends {"pid", "file"} for each dump, the path as json_bytes. */
-bool measurement_close(struct measurement *measurement, json_t *dumps, struct error *error);
+bool measurement_close(struct measurement *measurement, bool succeeded, json_t *dumps,
+                       struct error *error);

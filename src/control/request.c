@@ -110,7 +110,7 @@ static bool cut_as_requested(struct exchange *exchange, enum cause_kind kind, st
     if (!link->target.spool)
         return foreign_dump(link, &cause, member_array(exchange->reply, "files"), error);
     autofree char *home = spool_home(link->target.spool);
-    if (!home && kind != CAUSE_CLOSE)
+    if (!home && kind != CAUSE_CLOSE && kind != CAUSE_ABORT)
         return fail(error, STATUS_FAILED,
                     "the run directory of process %d has been removed, so a dump has nowhere to go",
                     link->identity.pid);
@@ -187,9 +187,9 @@ static bool confirm_measure(struct exchange *exchange, struct error *error)
 
 static bool perform_close(struct exchange *exchange, struct error *error)
 {
-    bool was_on;
+    bool was_on, failed = json_get_flag(exchange->request, "load_failed");
     return link_instrumented(exchange->link, &was_on, error) &&
-           cut_as_requested(exchange, CAUSE_CLOSE, error) &&
+           cut_as_requested(exchange, failed ? CAUSE_ABORT : CAUSE_CLOSE, error) &&
            switch_to(exchange->link, was_on, json_get_flag(exchange->request, "on"), error);
 }
 
@@ -240,5 +240,5 @@ bool operation_admit(const struct operation *operation, struct link *link, struc
         return fail(error, STATUS_FAILED,
                     "process %d is being measured; wait until 'cgctl measure' has ended",
                     link->identity.pid);
-    return link_cut(link, (struct cause){.kind = CAUSE_CLOSE}, error);
+    return link_cut(link, (struct cause){.kind = CAUSE_ABORT}, error);
 }

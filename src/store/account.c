@@ -135,16 +135,17 @@ static void open_window(struct account *account, const struct cause *cause)
     member_set_flag(account->process, "on", true);
 }
 
-static void close_window(struct account *account, const char *last, bool even_if_empty)
+static void close_window(struct account *account, enum cause_kind closer, const char *last)
 {
     json_t *window = json_object_get(account->process, "window");
     if (!window)
         return;
     autofree char *reason = json_to_bytes(json_object_get(window, "reason"));
-    struct cause label = {is_measuring(account) ? CAUSE_MEASURE : CAUSE_REGION, reason,
+    enum cause_kind kind = is_measuring(account) ? CAUSE_MEASURE : CAUSE_REGION;
+    struct cause label = {closer == CAUSE_ABORT ? closer : kind, reason,
                           (uint64_t)json_get_integer(window, "request"),
                           (uint64_t)json_get_integer(window, "per")};
-    issue(account, &label, last, even_if_empty);
+    issue(account, &label, last, closer == CAUSE_CLOSE || closer == CAUSE_ABORT);
     json_object_set(account->process, "pending", member_array(account->process, "earlier"));
     member_set_flag(account->process, "paused", json_get_flag(window, "paused"));
     json_object_del(account->process, "earlier");
@@ -153,7 +154,7 @@ static void close_window(struct account *account, const char *last, bool even_if
 
 static void close_account(struct account *account, const char *last)
 {
-    close_window(account, last, false);
+    close_window(account, CAUSE_EXIT, last);
     issue(account, &(struct cause){.kind = CAUSE_EXIT, .reason = "exit"}, last, is_first(account));
     json_array_append_new(member_array(account->ledger, "garbage"),
                           json_sprintf("%s.%d", account->image_name, account->pid));
@@ -184,11 +185,12 @@ static void obey(struct account *account, const struct cause *cause, const char 
         break;
     case CAUSE_MEASURE:
     case CAUSE_REGION:
-        close_window(account, last, false);
+        close_window(account, cause->kind, last);
         open_window(account, cause);
         break;
     case CAUSE_CLOSE:
-        close_window(account, last, true);
+    case CAUSE_ABORT:
+        close_window(account, cause->kind, last);
         break;
     case CAUSE_FORK:
         take_fork(account, cause->reason);

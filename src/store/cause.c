@@ -18,7 +18,7 @@ static const char *const request_names[CAUSE_REQUEST_KINDS] = {
     [CAUSE_DUMP] = "dump",     [CAUSE_ZERO] = "zero",       [CAUSE_CUT] = "cut",
     [CAUSE_START] = "start",   [CAUSE_STOP] = "stop",       [CAUSE_PAUSE] = "pause",
     [CAUSE_RESUME] = "resume", [CAUSE_MEASURE] = "measure", [CAUSE_REGION] = "region",
-    [CAUSE_CLOSE] = "close",
+    [CAUSE_CLOSE] = "close",   [CAUSE_ABORT] = "abort",
 };
 
 char *cause_command(const struct cause *cause)

@@ -23,6 +23,8 @@ enum cause_kind {
     CAUSE_MEASURE,
     CAUSE_REGION,
     CAUSE_CLOSE,
+    /* Closes a measurement whose load has failed. */
+    CAUSE_ABORT,
     CAUSE_REQUEST_KINDS,
     /* Everyone else's. */
     CAUSE_OTHER_TOOL,

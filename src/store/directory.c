@@ -19,6 +19,13 @@ static void point_latest_at(const char *name)
         unlink(fresh);
 }
 
+void directory_forget_latest(void)
+{
+    struct stat facts;
+    if (lstat(LATEST_RUN, &facts) == 0 && S_ISLNK(facts.st_mode))
+        unlink(LATEST_RUN);
+}
+
 char *directory_claim_numbered(struct error *error)
 {
     if (!directory_make(RUNS_DIRECTORY, error))

@@ -5,6 +5,8 @@
 
 /* A new numbered folder in cgctl.out, which cgctl.out/latest then points to. */
 char *directory_claim_numbered(struct error *error);
+/* After a run that could not start, so that a script does not take the one before for it. */
+void directory_forget_latest(void);
 /* Creates the folder, or takes an empty one. With `force` it removes an earlier run's files. */
 bool directory_claim(const char *path, bool force, struct error *error);
 /* The folder of one rank inside a run that all ranks share. `ranks` is 0 when unknown. */

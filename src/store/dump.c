@@ -45,6 +45,8 @@ static void describe(const struct cause *label, strings *lines)
         strings_take(lines, xformat(HEADER_PER "%" PRIu64, label->per));
     if (label->request)
         strings_take(lines, xformat(HEADER_REQUEST "%" PRIu64, label->request));
+    if (label->kind == CAUSE_ABORT)
+        strings_add(lines, HEADER_LOAD_FAILED);
 }
 
 static void write_header(FILE *stream, const struct piece *piece, const struct cause *label,

@@ -44,6 +44,7 @@ json_t *manifest_describe_dump(const char *directory, const char *name)
     set_if_known(entry, "thread", piece.thread);
     set_if_known(entry, "per", piece.per);
     set_if_known(entry, "request", piece.request);
+    member_set_flag(entry, "load_failed", piece.load_failed);
     if (piece.totals)
         totals_add(member_object(entry, "totals"), piece.events, piece.totals);
     return entry;
@@ -136,6 +137,6 @@ void manifest_take_from_ledger(json_t *manifest, json_t *ledger)
         json_array_append_new(member_array(manifest, "objects"), json_string(path));
     json_object_set(environment, "valgrind", json_object_get(seen, "valgrind"));
     json_object_set(environment, "cache", json_object_get(seen, "cache"));
-    if (json_get_text(seen, "cpu") && !json_object_get(environment, "cpu_features"))
+    if (json_get_text(seen, "cpu"))
         json_object_set_new(environment, "cpu_features", cpu_features(json_get_text(seen, "cpu")));
 }

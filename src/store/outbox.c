@@ -44,9 +44,9 @@ void outbox_add_dump(json_t *ledger, pid_t pid, const struct cause *label, const
         autofree char *file = dump_file_name(number, label->reason, pid, thread);
         json_array_append_new(files, json_string(file));
         json_array_append_new(member_array(ledger, "outbox"),
-                              json_pack("{s:b, s:s, s:O, s:s*, s:o, s:I, s:I}", "region",
-                                        label->kind == CAUSE_REGION, "file", file, "pieces", group,
-                                        "like", json_array_size(group) ? NULL : last, "reason",
+                              json_pack("{s:i, s:s, s:O, s:s*, s:o, s:I, s:I}", "cause",
+                                        label->kind, "file", file, "pieces", group, "like",
+                                        json_array_size(group) ? NULL : last, "reason",
                                         json_bytes(label->reason), "request",
                                         (json_int_t)label->request, "per", (json_int_t)label->per));
     }
@@ -81,7 +81,7 @@ static bool write_entry(const json_t *entry, const char *shared, const char *hom
         return fail(error, STATUS_FAILED, "the run directory has been removed");
     autofree char *path = path_join(directory, json_get_text(entry, "file"));
     autofree char *reason = json_to_bytes(json_object_get(entry, "reason"));
-    struct cause label = {.kind = json_get_flag(entry, "region") ? CAUSE_REGION : CAUSE_DUMP,
+    struct cause label = {.kind = (enum cause_kind)json_get_integer(entry, "cause"),
                           .reason = reason,
                           .request = (uint64_t)json_get_integer(entry, "request"),
                           .per = (uint64_t)json_get_integer(entry, "per")};

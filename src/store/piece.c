@@ -58,6 +58,8 @@ static void note_header(struct piece *piece, const char *line)
         text_to_u64(value, &piece->per);
     else if ((value = text_after(line, HEADER_REQUEST)))
         text_to_u64(value, &piece->request);
+    else if (text_equal(line, HEADER_LOAD_FAILED))
+        piece->load_failed = true;
     else if ((value = text_after(line, "desc: ")) && strstr(value, " cache: ") == value + 2 &&
              value[10])
         extend(&piece->cache, "; ", value);

@@ -10,6 +10,7 @@
 #define HEADER_REASON "desc: Reason: "
 #define HEADER_PER "desc: Per: "
 #define HEADER_REQUEST "desc: Request: "
+#define HEADER_LOAD_FAILED "desc: Load: failed"
 #define HEADER_TRIGGER "desc: Trigger: "
 
 struct piece {
@@ -18,6 +19,7 @@ struct piece {
     pid_t pid;
     unsigned thread;
     uint64_t per, request;
+    bool load_failed;
     /* The lines before "summary:", and where the line after it begins. */
     strings header;
     off_t body_offset;

@@ -6,13 +6,10 @@
 #include "store/cause.h"
 #include "store/journal.h"
 #include "store/piece.h"
+#include "store/run.h"
 #include "store/spool.h"
 
 #include <sys/stat.h>
-
-enum {
-    OBJECTS_KEPT = 300
-};
 
 struct replay {
     json_t *ledger;
@@ -203,7 +200,7 @@ static void apply(struct replay *replay, const char *image, const struct entry *
         note_environment(replay->ledger, "valgrind", entry->text, strcspn(entry->text, "- "));
     } else if (entry->kind == ENTRY_OBJECT) {
         json_t *objects = json_object_get(replay->ledger, "objects");
-        if (json_object_size(objects) < OBJECTS_KEPT && !strstr(entry->text, "/valgrind/"))
+        if (json_object_size(objects) < RUN_OBJECTS_MAX && !strstr(entry->text, "/valgrind/"))
             json_object_set_new(objects, entry->text, json_true());
     } else if (entry->kind == ENTRY_CPU) {
         note_environment(replay->ledger, "cpu", entry->text, strlen(entry->text));

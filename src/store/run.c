@@ -102,6 +102,7 @@ static void add_dumps(struct run *run, const json_t *manifest, const char *direc
                                   .sample = sample,
                                   .per = (uint64_t)json_get_integer(dump, "per"),
                                   .request = (uint64_t)json_get_integer(dump, "request"),
+                                  .load_failed = json_get_flag(dump, "load_failed"),
                               });
     }
 }
@@ -136,7 +137,8 @@ static bool load_part(struct loader *loader, const char *directory, const char *
     if (!manifest)
         return false;
     json_object_update_missing(run->manifest, manifest);
-    if (json_get_integer(manifest, "sample"))
+    /* One sample's folder is a whole run by itself. */
+    if (depth > 0 && json_get_integer(manifest, "sample"))
         sample = (unsigned)json_get_integer(manifest, "sample");
     if (sample > run->samples)
         run->samples = sample;

@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #define RUN_FORMAT 1
+#define RUN_OBJECTS_MAX 300
 #define RUN_MANIFEST "manifest.json"
 #define RUN_LOG "valgrind.log"
 #define RUN_STDOUT "stdout"
@@ -32,6 +33,8 @@ struct run_dump {
     /* `measure --per`, or 0. The dumps of all processes of one measurement share one `request`
      * (otherwise 0), so that its `per` counts once. */
     uint64_t per, request;
+    /* The command of `measure` failed, so the dump may hold only part of the load. */
+    bool load_failed;
 };
 
 struct run {

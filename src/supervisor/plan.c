@@ -99,6 +99,8 @@ static json_t *valgrind_options(const struct plan *plan)
         strings_add(&options, "--I1=32768,8,64");
         strings_add(&options, "--D1=32768,8,64");
         strings_add(&options, "--LL=8388608,16,64");
+        /* Those three turn the simulation on. */
+        strings_add(&options, "--cache-sim=no");
     }
     strings_take(&options, xformat("--vgdb-prefix=%s", prefix));
     vec_each(option, &plan->valgrind_options) {
@@ -219,8 +221,6 @@ json_t *plan_manifest(const struct plan *plan)
     json_t *environment = json_pack(
         "{s:o, s:s, s:o, s:b}", "libc", json_sprintf("glibc %s", gnu_get_libc_version()), "arch",
         machine.machine, "options", json_text(line), "repeatable", plan->repeatable);
-    if (plan->repeatable && text_equal(machine.machine, "x86_64"))
-        json_object_set_new(environment, "cpu_features", json_string("sse3 ssse3"));
     json_object_set_new(manifest, "command", json_texts(plan->command.items, plan->command.count));
     json_object_set_new(manifest, "notes", plan->notes ? json_incref(plan->notes) : json_object());
     json_object_set_new(manifest, "environment", environment);

@@ -49,7 +49,8 @@ static int measure(const struct arguments *arguments, struct error *error)
     struct error closing;
     autojson json_t *dumps = json_array();
     bool ran = run_command(&arguments->command, &child, error);
-    bool closed = measurement_close(&measurement, dumps, ran ? error : &closing);
+    bool closed =
+        measurement_close(&measurement, ran && !child.status, dumps, ran ? error : &closing);
     if (ran)
         child_release(&child);
     if (!ran || !closed)

@@ -71,6 +71,39 @@ static bool explain_unreached(const struct run *run, const char *option, const c
     return exists;
 }
 
+/* False only when every file that the run loaded was searched in vain. */
+static bool may_exist(const struct run *run, const char *function)
+{
+    autostrings strings objects = {0};
+    json_get_texts(run->manifest, "objects", &objects);
+    bool unsure = !objects.count || objects.count >= RUN_OBJECTS_MAX;
+    vec_each(object, &objects)
+        unsure |= !path_exists(*object);
+    struct error error;
+    autofree char *tool = helper_path(SYMBOLS_TOOL, &error);
+    symbol_places places = {0};
+    unsure = unsure || !tool ||
+             !symbols_find(tool, function, &objects, deadline_in(SECONDS(30)), &places, &error);
+    bool found = places.count > 0;
+    vec_free(&places);
+    return unsure || found;
+}
+
+/* Callgrind takes a mistyped name without a word. */
+static bool check_triggers(const struct run *run, struct error *error)
+{
+    static const char *const options[] = {"only", "dump-before", "dump-after", "zero-before"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        autostrings strings functions = {0};
+        json_get_texts(json_object_get(run->manifest, "functions"), options[i], &functions);
+        vec_each(function, &functions)
+            if (!may_exist(run, *function) && !explain_unreached(run, options[i], *function, error))
+                return false;
+    }
+    *error = (struct error){0};
+    return true;
+}
+
 static bool check_functions(const struct run *run, struct error *error)
 {
     const char *start = named_function(run, "from") ? "from" : "region";
@@ -92,7 +125,7 @@ static bool check_functions(const struct run *run, struct error *error)
     if (named_function(run, "region") && !ended)
         say("%s did not return, so the region runs to the end of its process",
             named_function(run, "region"));
-    return true;
+    return check_triggers(run, error);
 }
 
 bool check_outcome(const struct run *run, struct error *error)

@@ -155,6 +155,8 @@ static int run(const struct arguments *arguments, struct error *error)
         return usage_error(arguments, error, "--repeat takes a number from 1 to %d", SAMPLES_MAX);
     autofree char *directory =
         launch_check(&plan, detached, error) ? claim_directory(arguments, &plan, error) : NULL;
+    if (!directory && !option_given(arguments, "output"))
+        directory_forget_latest();
     if (!directory)
         return error->status;
     if (detached)

@@ -236,6 +236,8 @@ static bool load_input(struct job *job)
     }
     vec_each(run, &job->input.runs)
         note_run(recording, *run, job->options->success);
+    vec_each(failure, &job->input.failed_loads)
+        strings_add(&recording->problems, *failure);
     autostrings strings reasons = {0};
     input_reasons(&job->input, &reasons);
     vec_each(reason, &reasons)

@@ -59,9 +59,18 @@ static bool open_run(struct input *input, const char *path, const char *reason, 
     if (!check_run(input, run, error))
         return false;
     size_t before = input->files.count;
-    vec_each(dump, &run->dumps)
-        if (!reason || reason_equal(dump->reason, reason))
-            vec_push(&input->files, (struct input_file){xstrdup(dump->path), NULL, run, dump});
+    vec_each(dump, &run->dumps) {
+        if (reason && !reason_equal(dump->reason, reason))
+            continue;
+        vec_push(&input->files, (struct input_file){xstrdup(dump->path), NULL, run, dump});
+        autofree char *failure = dump->load_failed
+                                     ? xformat("the command that was measured for %s@%s failed, so "
+                                               "that may hold only part of the load",
+                                               run->directory, dump->reason)
+                                     : NULL;
+        if (failure)
+            add_caveat(&input->failed_loads, failure);
+    }
     return input->files.count > before || unknown_reason(run, reason, error);
 }
 
@@ -133,6 +142,7 @@ void input_free(struct input *input)
     }
     vec_free(&input->runs);
     strings_free(&input->caveats);
+    strings_free(&input->failed_loads);
     free(input->label);
     *input = (struct input){0};
 }
@@ -210,6 +220,8 @@ void input_caveats(const struct input *input, const struct profile *profile, str
 {
     vec_each(caveat, &input->caveats)
         add_caveat(caveats, *caveat);
+    vec_each(failure, &input->failed_loads)
+        add_caveat(caveats, *failure);
     vec_each(warning, &profile->warnings)
         add_caveat(caveats, *warning);
     autobuffer struct buffer text = {0};

@@ -34,6 +34,8 @@ struct input {
     bool incomplete;
     /* The runs' own, one sentence each. */
     strings caveats;
+    /* A sentence for each measurement whose command failed. */
+    strings failed_loads;
     /* While set, loading adds the bytes that it reads. */
     atomic_ullong *progress;
 };

@@ -152,6 +152,5 @@ void report_threads(struct report *report)
 {
     print_parts(report, BY_THREAD, "thread", "threads");
     if (!find_variety(report).threads)
-        page_note(report,
-                  "These dumps do not tell threads apart; run with -V --separate-threads=yes.");
+        page_note(report, "These dumps do not tell threads apart; give --threads to cgctl run.");
 }
