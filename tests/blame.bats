@@ -195,3 +195,18 @@ setup() {
     blames shop.cpp -O0 'SLOWER_COMPARISON SLOWER_VIRTUAL' \
         'shop::cheaper\([^)]*\) own-work -, shop::Offer::discount\(\) const own-work -$'
 }
+
+@test "a loop that takes more rounds for the same requests is not the first to blame" {
+    cd "$BATS_TEST_TMPDIR"
+    # serving ROUNDS COST: 1,000 requests of that cost in all, and 10 for each round.
+    serving() {
+        printf '%s\n' 'events: Ir' 'ob=/build/server' 'fl=server.c' \
+            fn=loop "1 $1" cfn=round "calls=$1 1" "1 $((10 * $1 + $2))" \
+            fn=round "1 $((10 * $1))" cfn=request 'calls=1000 1' "1 $2" fn=request "1 $2"
+    }
+    serving 100 100000 >before
+    serving 200 200000 >after
+    run -1 cgctl check before after --limit=1%
+    assert_line --regexp '1\. request +\+100,000 Ir'
+    assert_line --regexp '2\. loop +\+1,100 Ir'
+}

@@ -23,9 +23,11 @@ teardown() {
 # same_as_script ARGUMENT...: for arguments that change no count.
 same_as_script() {
     local theirs ours
-    eventually is_let_go "$pid"
-    theirs=$(timeout 60 callgrind_control "$@" 2>/dev/null && echo end)
     ours=$(bin/callgrind_control "$@" && echo end)
+    eventually is_let_go "$pid"
+    theirs=$(timeout 60 callgrind_control "$@" 2>script.log && echo end) ||
+        # The script of Valgrind 3.27 dies of -e with -b, where its output so far must agree.
+        { grep -q 'strict refs' script.log && ours=${ours::${#theirs}}; }
     assert_equal "$ours" "$theirs"
 }
 

@@ -144,7 +144,8 @@ static void find_path(const struct flow *flow, struct culprit *culprit)
 {
     VEC(uint32_t) upwards = {0};
     for (uint32_t at = culprit->function; at != flow->root; at = main_caller(flow, at))
-        vec_push(&upwards, at);
+        if (!upwards.count || past_stub(flow, at) != upwards.items[upwards.count - 1])
+            vec_push(&upwards, at);
     /* The loader and the C runtime are above everything, and say nothing. */
     size_t length = upwards.count;
     while (length > 0 && flow_function(flow, upwards.items[length - 1])->library)

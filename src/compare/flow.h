@@ -19,6 +19,8 @@ struct edge {
     bool shifted;
     /* The cost that only went from one caller to another, and the growth that passes down. */
     double moved, passed;
+    /* The part of `passed` that arises under calls whose number has not changed. */
+    double firm;
 };
 
 struct edges {

@@ -65,6 +65,28 @@ static void find_shifted_calls(const struct node *node)
     }
 }
 
+/* A loop may split the same requests into more and smaller rounds. What each request then costs
+ * more is no matter of the number of rounds, so the calls above pass it down. */
+static void pass_firm_growth(const struct node *node)
+{
+    double firm = 0, room = 0;
+    vec_each(link, &node->out)
+        firm += (*link)->same_calls ? (*link)->passed : (*link)->firm;
+    vec_each(link, &node->in) {
+        if ((*link)->same_calls || (*link)->shifted)
+            firm -= (*link)->passed;
+        else if ((*link)->calls[BEFORE])
+            room += positive(edge_growth(*link));
+    }
+    vec_each(link, &node->in) {
+        struct edge *edge = *link;
+        if (firm <= 0 || !room || edge->same_calls || edge->shifted || !edge->calls[BEFORE])
+            continue;
+        edge->firm = positive(edge_growth(edge)) * least(firm / room, 1);
+        edge->passed += positive(edge->firm - edge->passed);
+    }
+}
+
 /* A caller whose calls cost exactly what they did shows that the code is the same, unless those
  * calls are so cheap that they may return before the part that changed. */
 static bool is_proven_unchanged(const struct node *node)
@@ -174,6 +196,8 @@ void flow_solve(struct flow *flow)
         edge->passed = growth_per_call(flow, edge);
     for (uint32_t i = 0; i < flow->root; i++)
         find_shifted_calls(&flow->nodes[i]);
+    for (uint32_t rank = flow->root + 1; rank-- > 0;)
+        pass_firm_growth(&flow->nodes[flow->order[rank]]);
     double held = 1;
     for (int sweep = 0; sweep < SWEEPS_MAX && held; sweep++) {
         held = 0;
