@@ -5,7 +5,7 @@ load lib/common
 load lib/export
 
 setup_file() {
-    needs_node_modules
+    has_node_modules || return 0
     build_program stages.c
     export DUMPS=$BATS_FILE_TMPDIR/dumps PAGE=$BATS_FILE_TMPDIR/page.html
     profile_stages "$DUMPS" --cache-sim=yes --separate-callers=2
@@ -18,6 +18,7 @@ teardown_file() {
 }
 
 setup() {
+    needs_node_modules
     enter_sandbox
 }
 

@@ -205,7 +205,7 @@ survives_timer() {
 with_small_disk() {
     mkdir small
     unshare --map-root-user --mount true 2>/dev/null || skip "no mount namespaces"
-    export -f launch order eventually started
+    export -f launch prepare_launch order eventually started
     run -0 unshare --map-root-user --mount bash -exc "mount -t tmpfs -o size=1m none small; $1"
 }
 

@@ -4,8 +4,12 @@
 NODE_MODULES=$ROOT/node_modules
 MARKUP='</script><img src=x onerror=alert(1)>'
 
+has_node_modules() {
+    [[ -d $NODE_MODULES/playwright-core ]]
+}
+
 needs_node_modules() {
-    [[ -d $NODE_MODULES/playwright-core ]] || skip "needs 'npm ci'"
+    has_node_modules || skip "needs 'npm ci'"
 }
 
 # profile_stages FILE [VALGRIND-OPTION...]: the dumps are FILE.1, FILE.2 and FILE.
