@@ -21,8 +21,9 @@ EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 dist_man_MANS =
+# Naming the folder bench would make `make dist` run the target of that name.
 EXTRA_DIST = LICENSE bootstrap packages.txt .ci/run .clang-format .clang-tidy \
-	bench debian docs examples tests tools
+	$(wildcard $(srcdir)/bench/*.sh) debian docs examples tests tools
 
 UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
 

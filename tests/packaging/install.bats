@@ -81,8 +81,9 @@ does_its_job() {
     step make -C clone -j2 distcheck ONLY=libcgctl DISTCHECK_CONFIGURE_FLAGS="${FAST[*]}"
 }
 
-@test "the tarball has every file" {
+@test "the tarball has every file, and is made without running the benchmarks" {
     step make -C clone dist
+    [[ ! -e clone/bench-cache ]]
     step tar xf clone/cgctl-*.tar.gz --one-top-level=release --strip-components=1
     run -0 comm -23 <(as_user git -C clone ls-files | grep -v gitignore | sort) \
         <(find release ! -type d -printf '%P\n' | sort)
