@@ -77,7 +77,7 @@ void subjects_terminate(subjects *list)
     if (!end_by(list, SIGTERM, TIME_TO_OBEY) && !end_by(list, SIGPWR, TIME_TO_OBEY))
         dump_and_kill(list);
 
-    for (size_t i = 0; i < list->count; i++) {
+    for (size_t i = 0; i < places.count; i++) {
         struct subject *subject = &list->items[i];
         if (!chosen[i] || subject->failure.status == STATUS_FAILED)
             continue;
