@@ -84,3 +84,12 @@ on_loopback() {
     run -2 cgctl report future
     assert_output --partial "newer cgctl"
 }
+
+@test "gather names a dump that has gone, and merge a program that failed" {
+    run -3 cgctl run -q --now -o out "$WORKER" blocked alpha dump-as first fail
+    run -0 cgctl merge out -o merged
+    assert_output --partial "the program of out failed"
+    rm out/0001-*
+    run -2 cgctl gather out
+    assert_output --regexp "out/0001-.* is missing"
+}

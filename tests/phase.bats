@@ -117,8 +117,39 @@ names_in() { cgctl report --json "$1" | jq -r '[.functions[].name] | sort | join
     for option in only dump-before dump-after zero-before; do
         run -125 cgctl run --now "--$option=alpha" "--$option=betta" "$WORKER" blocked alpha exit
         assert_output --regexp "--$option=betta was never reached.*nearest names: beta"
-        cgctl run -q --now "--$option=alpha" "--$option=bet?" "$WORKER" blocked alpha exit
+        cgctl run -q --now "--$option=alpha" "--$option=bet?" "$WORKER" blocked alpha beta exit
     done
+}
+
+@test "--from and --until at one function count from its first entry to its second" {
+    cgctl run -q --from=beta --until=beta -o out "$WORKER" blocked delta beta alpha beta delta exit
+    assert_run "1 1 0" out
+}
+
+@test "options that would silently miss a function are refused" {
+    for option in from until region; do
+        run -125 cgctl run "--$option=alpha" "--$option=beta" "$WORKER" blocked alpha beta exit
+        assert_output --partial "--$option takes one function"
+    done
+    for pair in --{from,region}=beta' '--{only,dump-before,zero-before}={beta,'be*'}; do
+        run -125 cgctl run "${pair% *}" "${pair#* }" "$WORKER" blocked beta exit
+        assert_output --partial "would miss the call"
+    done
+}
+
+@test "--only with several functions needs each counted, and says what Callgrind leaves out" {
+    run -0 cgctl run -q --only=alpha --only=beta -o two "$WORKER" blocked alpha delta beta exit
+    assert_run "1 1 0" two
+    run -125 cgctl run --only=alpha --only=beta "$WORKER" blocked alpha exit
+    assert_output --partial "--only=beta counted nothing"
+    run -125 cgctl run --only=_ZN3sim5solveEi --only=sim::relax "$SOLVER" 1
+    assert_output --partial "--only=sim::relax counted nothing"
+    run -0 cgctl run -q --only='sim::*' -o glob "$SOLVER" 1
+    assert_output --partial "if one of them calls another"
+    run -0 cgctl check glob glob --limit=1%
+    assert_output --partial "if one of them calls another"
+    run -0 cgctl run -q --only=alpha sh -c '"$0" blocked alpha exit' "$WORKER"
+    assert_output ""
 }
 
 has_state() { [[ $(state_of "$pid" instrumentation) == "$1" ]]; }

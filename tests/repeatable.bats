@@ -156,3 +156,12 @@ add_variables() {
     cgctl run -q --now --repeatable --events=cache -o cache true
     grep -q '^events: .* D1mr' cache/*.callgrind
 }
+
+@test "--repeat gives each sample a file on standard input, and refuses a pipe that was read" {
+    seq 3 >numbers
+    run -0 cgctl run -q --now --repeat=2 wc -l <numbers
+    assert_output $'3\n3'
+    run -125 cgctl run -q --now --repeat=2 wc -l < <(seq 3)
+    assert_output --partial "standard input, a pipe"
+    cgctl run -q --now --repeat=2 true < <(seq 3)
+}

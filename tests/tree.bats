@@ -122,3 +122,13 @@ has_processes() {
     assert_output --partial "without its last dump"
     run -2 cgctl report out
 }
+
+@test "a child that crashes is told of and fails the gate, unlike one that is ended" {
+    run -0 cgctl run -q --now -o crashed sh -c 'sh -c "kill -ABRT \$\$"; true'
+    assert_output --regexp "process [0-9]+ died of signal 6"
+    run -2 cgctl check crashed crashed --limit=1%
+    assert_output --partial "--exit-status=134"
+    cgctl check crashed crashed --limit=1% --exit-status=134
+    cgctl run -q --now -o ended sh -c 'sh -c "kill -TERM \$\$"; true'
+    cgctl check ended ended --limit=1%
+}

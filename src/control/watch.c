@@ -149,7 +149,12 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
         cause = (struct cause){CAUSE_REGION, watch->breakpoints.functions[ROLE_START], number, 0};
     /* Before the breakpoint the block has not begun, and a jump would corrupt Valgrind. The entry
      * point of a program has no return address, only the count of its arguments. */
-    if (was_on || return_address < 0x10000 || !session_at_breakpoint(&link->session))
+    bool at_breakpoint = session_at_breakpoint(&link->session),
+         afresh = !was_on && return_address >= 0x10000 && at_breakpoint;
+    if ((afresh || !at_breakpoint) &&
+        (breakpoints_roles_at(&watch->breakpoints, entry.instruction_pointer) & ROLE_BIT(ROLE_END)))
+        watch->entering = entry.thread;
+    if (!afresh)
         return link_switch(link, true, error) && link_cut(link, cause, error);
     return enter_afresh(link, return_address, watch->is_region, &cause, error);
 }
@@ -195,7 +200,12 @@ static bool act(struct watch *watch, struct link *link, bool is_new, struct erro
                   ((here & ROLE_BIT(ROLE_RETURN)) && has_returned(watch, stop));
     /* Callgrind books a block when the next begins, so an interrupt just short of the breakpoint
      * is too early. */
-    return !at_end || !session_at_breakpoint(&link->session) || stop_counting(watch, link, error);
+    if (!at_end || !session_at_breakpoint(&link->session))
+        return true;
+    if (stop->thread != watch->entering)
+        return stop_counting(watch, link, error);
+    watch->entering = 0;
+    return true;
 }
 
 bool watch_stop(struct watch *watch, struct link *link)

@@ -16,6 +16,8 @@ struct watch {
      * returns. */
     struct stop call;
     uint64_t region_number;
+    /* The thread that has started the counting, until it is past the breakpoint of that entry. */
+    unsigned long entering;
 };
 
 /* Call it at every stop. It may let the target run on, and then returns false. */

@@ -129,6 +129,7 @@ void manifest_take_from_ledger(json_t *manifest, json_t *ledger)
     json_t *seen = member_object(ledger, "environment");
     json_object_set(manifest, "problems", member_array(ledger, "problems"));
     json_object_set(manifest, "caveats", member_array(ledger, "caveats"));
+    json_object_set(manifest, "crashes", json_object_get(ledger, "crashes"));
     json_object_set(manifest, "pid", json_object_get(ledger, "first_pid"));
     json_object_del(manifest, "objects");
     const char *path;

@@ -9,6 +9,7 @@
 #include "store/run.h"
 #include "store/spool.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 struct replay {
@@ -188,9 +189,33 @@ static void apply_to_process(struct replay *replay, struct account *account,
     }
 }
 
+/* The first process's end is the run's. A signal that was sent, like SIGPIPE, is no crash. */
+static void note_crash(json_t *ledger, const struct entry *entry)
+{
+    int number = (int)strtol(entry->text, NULL, 10);
+    if (entry->pid == json_get_integer(ledger, "first_pid") ||
+        (number != SIGSEGV && number != SIGBUS && number != SIGILL && number != SIGFPE &&
+         number != SIGABRT))
+        return;
+    ledger_remark(ledger, "caveats", "process %d died of signal %d (%s)", entry->pid, number,
+                  strsignal(number));
+    autofree char *key = xformat("%d", number);
+    json_object_set_new(member_object(ledger, "crashes"), key, json_integer(entry->pid));
+}
+
+static void note_toggles(json_t *ledger)
+{
+    if (!json_get_flag(ledger, "toggles"))
+        ledger_remark(ledger, "caveats",
+                      "--only means several functions; if one of them calls another, Callgrind "
+                      "does not count that call");
+    member_set_flag(ledger, "toggles", true);
+}
+
 static void apply(struct replay *replay, const char *image, const struct entry *entry)
 {
-    if (entry->kind == ENTRY_MESSAGE || entry->kind == ENTRY_VERSION)
+    if (entry->kind == ENTRY_MESSAGE || entry->kind == ENTRY_VERSION ||
+        entry->kind == ENTRY_FATAL_SIGNAL)
         buffer_format(replay->messages, "%s\n", entry->line);
     if (journal_tells_failure(entry->line)) {
         if (!json_get_flag(replay->ledger, "valgrind_failed"))
@@ -202,6 +227,10 @@ static void apply(struct replay *replay, const char *image, const struct entry *
         json_t *objects = json_object_get(replay->ledger, "objects");
         if (json_object_size(objects) < RUN_OBJECTS_MAX && !strstr(entry->text, "/valgrind/"))
             json_object_set_new(objects, entry->text, json_true());
+    } else if (entry->kind == ENTRY_FATAL_SIGNAL) {
+        note_crash(replay->ledger, entry);
+    } else if (entry->kind == ENTRY_TOGGLES) {
+        note_toggles(replay->ledger);
     } else if (entry->kind == ENTRY_CPU) {
         note_environment(replay->ledger, "cpu", entry->text, strlen(entry->text));
     } else if (entry->kind == ENTRY_UNWATCHED &&

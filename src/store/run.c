@@ -118,6 +118,10 @@ static void add_outcome(struct loader *loader, const json_t *manifest, const cha
         run->exit_signal = (int)json_get_integer(exit, "signal");
         run->killed_on_request = json_get_flag(exit, "requested");
     }
+    const char *number;
+    json_t *pid;
+    json_object_foreach(json_object_get(manifest, "crashes"), number, pid)
+        run->crash_signals |= 1ULL << (strtoul(number, NULL, 10) % 64);
     if (rank) {
         autofree char *key = xformat("%lld", json_integer_value(rank));
         json_object_set_new(loader->ranks, key, json_true());

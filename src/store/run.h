@@ -52,6 +52,8 @@ struct run {
     int exit_status, exit_signal;
     /* The fatal signal came from `cgctl kill`, so it is no failure of the program's. */
     bool killed_on_request;
+    /* Bit N: a process other than the first crashed with signal N. */
+    uint64_t crash_signals;
     /* Why counts are missing, one sentence each. With any, the run is incomplete. */
     strings problems;
     /* Why counts may be inexact, one sentence each. Reports show them. */

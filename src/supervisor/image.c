@@ -69,6 +69,22 @@ static void add_edges(triggers *list, const char *const *functions)
         triggers_add(list, "--dump-before", *functions);
 }
 
+/* Callgrind toggles at each entry, so inside a second function it stops counting. */
+static bool toggles_may_nest(const triggers *list)
+{
+    const char *first = NULL;
+    vec_each(trigger, list) {
+        if (!text_equal(trigger->option, "--toggle-collect"))
+            continue;
+        /* A name that is not in this program comes as both "f" and "f(*)". */
+        const char *rest = first ? text_after(trigger->pattern, first) : NULL;
+        if (first ? !rest || !text_equal(rest, "(*)") : strchr(trigger->pattern, '*') != NULL)
+            return true;
+        first = first ? first : trigger->pattern;
+    }
+    return false;
+}
+
 static bool add_named_functions(const struct image *image, triggers *list, struct error *error)
 {
     autofree char *tool = json_to_bytes(json_object_get(image->plan, "symbols"));
@@ -83,6 +99,8 @@ static bool add_named_functions(const struct image *image, triggers *list, struc
         vec_each(pattern, &patterns)
             triggers_add(list, json_string_value(json_array_get(pair, 0)), *pattern);
     }
+    if (toggles_may_nest(list))
+        dprintf(journal_fd(image->shared_fd), JOURNAL_TOGGLES, getpid());
     return true;
 }
 

@@ -39,6 +39,9 @@ static bool describe(const char *directory, json_t *runs, bool as_text, struct e
     autorun struct run run = {0};
     if (!run_load(directory, &run, error))
         return false;
+    vec_each(dump, &run.dumps)
+        if (!path_exists(dump->path))
+            strings_take(&run.problems, xformat("%s is missing", dump->path));
     json_array_append_new(runs, json_pack("{s:o, s:I, s:b, s:b, s:o}", "run", json_text(directory),
                                           "dumps", (json_int_t)run.dumps.count, "live", run.live,
                                           "complete", !run.problems.count, "problems",

@@ -5,7 +5,6 @@
 
 /* Fails when the run is incomplete, or a function that it waited for was never reached. */
 bool check_outcome(const struct run *run, struct error *error);
-bool run_counted_anything(const struct run *run);
 /* The program's end, as from waitpid. */
 int run_wait_status(const struct run *run);
 /* Returns a program's exit status, or dies of its signal. */

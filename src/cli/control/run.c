@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/control/outcome.h"
+#include "cli/control/reached.h"
 #include "cli/control/run_options.h"
 #include "cli/gate/spread.h"
 #include "cli/message.h"
@@ -10,7 +11,9 @@
 #include "supervisor/launch.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,6 +59,9 @@ static void summarise(const struct arguments *arguments, const struct plan *plan
         counted = run_counted_anything(run);
     else if (!summary_print(run->directory, FUNCTIONS_IN_SUMMARY, stderr, &counted, &error))
         say("%s", error.message);
+    if (!plan->rank)
+        vec_each(caveat, &run->caveats)
+            say("%s", *caveat);
     if (!counted && !run->live && !plan->rank)
         explain_nothing(plan);
     if (counted && !quiet && !plan->sample)
@@ -95,6 +101,27 @@ static bool run_once(const struct arguments *arguments, const struct plan *plan,
     return sound;
 }
 
+struct stream_state {
+    int waiting;
+    bool closed;
+};
+
+static struct stream_state input_state(void)
+{
+    struct stream_state state = {0};
+    struct pollfd input = {STDIN_FILENO, POLLRDHUP, 0};
+    ioctl(STDIN_FILENO, FIONREAD, &state.waiting);
+    state.closed = poll(&input, 1, 0) > 0;
+    return state;
+}
+
+/* A pipe cannot be rewound, nor read in advance: in CI it may stay open and empty for ever. */
+static bool input_was_used(struct stream_state before)
+{
+    struct stream_state now = input_state();
+    return now.waiting < before.waiting || (now.closed && !before.closed && !now.waiting);
+}
+
 static bool run_samples(const struct arguments *arguments, struct plan *plan, const char *directory,
                         unsigned samples, int *status, struct error *error)
 {
@@ -102,8 +129,13 @@ static bool run_samples(const struct arguments *arguments, struct plan *plan, co
         return false;
     bool quiet = option_given(arguments, "quiet");
     off_t input = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    struct stream_state at_first = input_state();
     for (plan->sample = 1; plan->sample <= samples && !*status; plan->sample++) {
         autofree char *part = xformat("%s/sample-%u", directory, plan->sample);
+        if (plan->sample > 1 && input < 0 && !isatty(STDIN_FILENO) && input_was_used(at_first))
+            return fail(error, STATUS_OWN_FAILURE,
+                        "the program read standard input, a pipe, which cannot be given to the "
+                        "next sample; save it in a file, and use '< FILE'");
         if (!quiet && isatty(STDERR_FILENO))
             say("sample %u of %u", plan->sample, samples);
         if (input >= 0)

@@ -1,6 +1,7 @@
 #include "cli/control/run_options.h"
 
 #include "base/text.h"
+#include "symbols/triggers.h"
 
 const struct option_spec run_options[] = {
     {"output", 'o', "DIR", "the run directory (default: a new one in cgctl.out)"},
@@ -139,6 +140,32 @@ static bool check_values(const struct arguments *arguments, struct error *error)
     return arguments->command.count || !usage_error(arguments, error, "run needs a PROGRAM");
 }
 
+static bool check_breakpoints(const struct arguments *arguments, struct error *error)
+{
+    static const char *const once[] = {"from", "until", "region"};
+    for (size_t i = 0; i < COUNT_OF(once); i++) {
+        autostrings strings functions = {0};
+        option_texts(arguments, once[i], &functions);
+        if (functions.count > 1)
+            return fail(error, STATUS_BAD_INPUT,
+                        "--%s takes one function, or a glob; make a run for each", once[i]);
+    }
+    static const char *const at_entry[] = {"only", "dump-before", "zero-before"};
+    const char *option = option_given(arguments, "from") ? "from" : "region",
+               *start = option_text(arguments, option);
+    for (size_t i = 0; start && i < COUNT_OF(at_entry); i++) {
+        autostrings strings functions = {0};
+        option_texts(arguments, at_entry[i], &functions);
+        vec_each(function, &functions)
+            if (pattern_matches(*function, start) || pattern_matches(start, *function))
+                return fail(error, STATUS_BAD_INPUT,
+                            "--%s=%s would miss the call at which --%s starts counting; start at "
+                            "an earlier function, such as its caller",
+                            at_entry[i], *function, option);
+    }
+    return true;
+}
+
 static bool read_timers(const struct arguments *arguments, struct plan *plan, struct error *error)
 {
     if (!option_duration(arguments, "delay", &plan->delay, error) ||
@@ -170,9 +197,9 @@ bool read_plan(const struct arguments *arguments, struct plan *plan, struct erro
     option_texts(arguments, "zero-before", &plan->functions[ZERO_BEFORE]);
     option_texts(arguments, "env", &plan->variables);
     plan_find_rank(plan);
-    if (!check_values(arguments, error) || !read_events(arguments, plan, error) ||
-        !read_valgrind_options(arguments, plan, error) || !read_notes(arguments, plan, error) ||
-        !read_timers(arguments, plan, error))
+    if (!check_values(arguments, error) || !check_breakpoints(arguments, error) ||
+        !read_events(arguments, plan, error) || !read_valgrind_options(arguments, plan, error) ||
+        !read_notes(arguments, plan, error) || !read_timers(arguments, plan, error))
         return false;
     bool starts_later = plan->from || plan->region || plan->delay;
     bool needs_a_start = plan->functions[ONLY].count || plan->until || plan->duration ||

@@ -166,6 +166,12 @@ static void note_run(struct recording *recording, const struct run *run, uint64_
         strings_take(problems, xformat("%s is still running; wait for it, or name a finished "
                                        "dump as RUN@REASON",
                                        run->directory));
+    for (int number = 1; number < 64; number++)
+        if (run->crash_signals >> number & 1 && success != 128U + number)
+            strings_take(problems,
+                         xformat("a child process of %s died of signal %d (%s); if that "
+                                 "is intended, pass --exit-status=%d",
+                                 run->directory, number, strsignal(number), 128 + number));
     if (run->killed_on_request)
         return;
     if (run->exit_signal)

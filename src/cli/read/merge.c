@@ -97,6 +97,11 @@ static int run_merge(const struct arguments *arguments, struct error *error)
         return error->status;
     trim_definitions(&profile, own_definitions, &view);
     input_say_caveats(&input, &profile);
+    vec_each(run, &input.runs)
+        if (!(*run)->killed_on_request && ((*run)->exit_status || (*run)->exit_signal))
+            say("the program of %s failed, which the merged file does not record; give 'cgctl "
+                "check' the run itself",
+                (*run)->directory);
     if (profile_is_empty(&profile))
         say("%s counted nothing", input.label);
     if (option_given(arguments, "canonical"))
