@@ -248,6 +248,28 @@ check_foreign() {
     assert_phases "1 0 0" "callgrind.out.$pid.1"
 }
 
+@test "a measurement's dump tells its number of requests by itself, also when merged" {
+    export -f order eventually
+    per_of() { cgctl baseline "$@" -o - | jq -c '[.. | .per? // empty]'; }
+    for launcher in launch launch_plain; do
+        "$launcher" -- blocked
+        first=$(cgctl measure "$pid" --per=5 --json -- bash -c 'echo noise; order beta' | jq -r '.dumps[0].file')
+        second=$(cgctl measure "$pid" --per=5 -- bash -c 'order beta')
+        assert_equal "$(per_of "$first")" '[5]'
+        cgctl merge "$first" "$second" -o merged
+        assert_equal "$(per_of merged)" '[10]'
+        run -1 --separate-stderr cgctl measure "$pid" -- bash -c 'order beta; false'
+        failed=$output
+        cgctl merge "$first" "$failed" -o mixed
+        for profile in "$failed" mixed; do
+            run -2 cgctl check "$profile" "$profile" --limit=1%
+            assert_output --regexp "measured for .* failed"
+        done
+        rm merged mixed
+        cgctl kill "$pid"
+    done
+}
+
 @test "wait gives the program's status, also after the end" {
     launch --now -- blocked alpha
     run -124 cgctl wait "$pid" --timeout=50ms

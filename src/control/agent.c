@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -68,6 +69,27 @@ static bool attend(struct agent *agent, const struct operation *operation, nanos
     return true;
 }
 
+static bool attend_outside_handlers(struct agent *agent, const struct operation *operation,
+                                    int client, const struct exchange *exchange,
+                                    struct error *error)
+{
+    nanos deadline = json_get_integer(exchange->request, "deadline");
+    /* The pauses are uneven, so as not to keep step with a timer. */
+    for (nanos pause = MILLISECONDS(1);; pause = MIN(pause + pause / 3, MILLISECONDS(97))) {
+        if (!attend(agent, operation, deadline, error))
+            return false;
+        if (!exchange_must_wait(exchange))
+            return true;
+        session_resume(&agent->link.session);
+        if (poll_until(&(struct pollfd){client, POLLRDHUP, 0}, 1, deadline_in(pause)) > 0 ||
+            deadline_in(pause) >= deadline)
+            return fail(error, STATUS_FAILED,
+                        "process %d stays inside a signal handler, where a switch of "
+                        "instrumentation would end it; try again, or use 'cgctl pause'",
+                        agent->link.identity.pid);
+    }
+}
+
 static bool carry_out(struct agent *agent, int client, struct exchange *exchange,
                       struct error *error)
 {
@@ -79,7 +101,7 @@ static bool carry_out(struct agent *agent, int client, struct exchange *exchange
     if (!operation->perform)
         return operation->conclude(exchange, error);
     /* A client that has given up must not have its request carried out later. */
-    bool done = attend(agent, operation, json_get_integer(exchange->request, "deadline"), error) &&
+    bool done = attend_outside_handlers(agent, operation, client, exchange, error) &&
                 operation_admit(operation, link, error) &&
                 (send(client, &(char){AGENT_BEGINS}, 1, MSG_NOSIGNAL) == 1 ||
                  fail(error, STATUS_FAILED, "the client has left")) &&

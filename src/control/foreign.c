@@ -47,16 +47,22 @@ bool foreign_zero(struct link *link, struct error *error)
     return dumped;
 }
 
-static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct error *error)
+static bool verify(const char *path, const json_t *request, bool holds_many_parts,
+                   struct error *error)
 {
+    uint64_t per = (uint64_t)json_get_integer(request, "per");
+    bool failed = json_get_flag(request, "load_failed");
     autopiece struct piece piece = piece_read(path);
     if (!piece.totals || !piece.trigger)
         return fail(error, STATUS_FAILED,
                     "%s is empty or cut short: the process was killed, or its disk is full", path);
-    if (holds_many_parts || (!per && piece.summary && text_equal(piece.summary, piece.totals)))
+    if (holds_many_parts ||
+        (!per && !failed && piece.summary && text_equal(piece.summary, piece.totals)))
         return true;
     struct cause label = cause_parse(piece.trigger);
+    label.kind = failed ? CAUSE_ABORT : label.kind;
     label.per = per;
+    label.request = per ? (uint64_t)json_get_integer(request, "request") : 0;
     bool written = dump_write_copy(path, path, &label, error);
     free(label.reason);
     if (!written)
@@ -64,14 +70,15 @@ static bool verify(const char *path, uint64_t per, bool holds_many_parts, struct
     return written;
 }
 
-bool foreign_verify(const struct link *link, const json_t *files, uint64_t per, struct error *error)
+bool foreign_verify(const struct link *link, const json_t *files, const json_t *request,
+                    struct error *error)
 {
     bool combined = target_option_is(&link->target, "--combine-dumps=", "yes");
     size_t index;
     json_t *file;
     json_array_foreach(files, index, file) {
         autofree char *path = json_to_bytes(file);
-        if (!verify(path, per, combined, error))
+        if (!verify(path, request, combined, error))
             return false;
     }
     return true;
@@ -95,7 +102,7 @@ bool foreign_verify_last(const char *path, strings *files, struct error *error)
     /* A file that begins with another dump than the last holds them all, from --combine-dumps. */
     bool combined = whole.trigger && !text_equal(whole.trigger, "Program termination");
     vec_each(file, &found) {
-        if (!verify(*file, 0, combined, error))
+        if (!verify(*file, NULL, combined, error))
             return false;
         strings_add(files, *file);
     }

@@ -8,7 +8,7 @@ bool foreign_dump(struct link *link, const struct cause *cause, json_t *files, s
 /* Needs a stopped target. Where it is safe, it discards a dump, which is exact. */
 bool foreign_zero(struct link *link, struct error *error);
 /* Checks that each file is whole, and rewrites one whose summary a stop has spoilt. */
-bool foreign_verify(const struct link *link, const json_t *files, uint64_t per,
+bool foreign_verify(const struct link *link, const json_t *files, const json_t *request,
                     struct error *error);
 /* The same for the last dump of a process that has ended. Appends the paths of its files. */
 bool foreign_verify_last(const char *path, strings *files, struct error *error);

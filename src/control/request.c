@@ -5,6 +5,7 @@
 #include "control/foreign.h"
 #include "control/sample.h"
 #include "control/status.h"
+#include "gdbserver/stacks.h"
 #include "store/collect.h"
 #include "store/ledger.h"
 #include "store/outbox.h"
@@ -138,8 +139,7 @@ static bool deliver_dump(struct exchange *exchange, struct error *error)
     const struct link *link = exchange->link;
     json_t *files = member_array(exchange->reply, "files");
     if (!link->target.spool)
-        return foreign_verify(link, files, (uint64_t)json_get_integer(exchange->request, "per"),
-                              error);
+        return foreign_verify(link, files, exchange->request, error);
 
     uint64_t number = (uint64_t)json_get_integer(exchange->request, "request");
     autofree char *key = receipt_key(number, link->identity.pid);
@@ -182,7 +182,7 @@ static bool confirm_measure(struct exchange *exchange, struct error *error)
 {
     json_decref(link_account(exchange->link));
     return exchange->link->target.spool ||
-           foreign_verify(exchange->link, member_array(exchange->reply, "files"), 0, error);
+           foreign_verify(exchange->link, member_array(exchange->reply, "files"), NULL, error);
 }
 
 static bool perform_close(struct exchange *exchange, struct error *error)
@@ -223,6 +223,18 @@ const struct operation *operation_find(const char *name)
         if (text_equal(operations[i].name, name))
             return &operations[i];
     return NULL;
+}
+
+bool exchange_must_wait(const struct exchange *exchange)
+{
+    bool closes = is_operation(exchange, "close"), was_on;
+    bool on = is_operation(exchange, "start") || is_operation(exchange, "measure") ||
+              (closes && json_get_flag(exchange->request, "on"));
+    bool switches =
+        is_operation(exchange, "toggle") ||
+        ((on || closes || is_operation(exchange, "stop")) &&
+         link_instrumented(exchange->link, &was_on, &(struct error){0}) && was_on != on);
+    return switches && session_in_signal_handler(&exchange->link->session);
 }
 
 bool operation_admit(const struct operation *operation, struct link *link, struct error *error)

@@ -35,6 +35,8 @@ struct operation {
 
 /* NULL when there is none of that name. */
 const struct operation *operation_find(const char *name);
+/* Whether it would switch instrumentation inside a signal handler. Needs a stopped target. */
+bool exchange_must_wait(const struct exchange *exchange);
 /* Refuses a disturbing operation, or closes a measurement whose owner has died. */
 bool operation_admit(const struct operation *operation, struct link *link, struct error *error);
 

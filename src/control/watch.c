@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "control/call.h"
 #include "control/request.h"
+#include "gdbserver/stacks.h"
 #include "store/journal.h"
 #include "store/spool.h"
 
@@ -121,6 +122,17 @@ static bool settle(struct watch *watch, struct link *link, struct error *error)
     return session_monitor(&link->session, "v.clo --vgdb-stop-at=none", NULL, error);
 }
 
+static void pass_entry_over(struct watch *watch, const struct link *link)
+{
+    autofree char *note =
+        xformat(JOURNAL_CAVEAT, link->identity.pid,
+                "the function at which counting starts was entered during a "
+                "signal handler, where Callgrind cannot start; that was passed over");
+    if (!watch->passed_over)
+        link_journal(link, note);
+    watch->passed_over = true;
+}
+
 static bool start_counting(struct watch *watch, struct link *link, struct error *error)
 {
     struct stop entry = link->session.stop;
@@ -130,6 +142,10 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
     if (!session_request(&link->session, read_word, &word, error) ||
         !link_instrumented(link, &was_on, error))
         return false;
+    if (!was_on && session_in_signal_handler(&link->session)) {
+        pass_entry_over(watch, link);
+        return true;
+    }
     uint64_t return_address = word.length == 16 ? hex_to_word(word.data) : 0,
              number = request_number(0);
     autojson json_t *claim = json_pack(
@@ -167,8 +183,10 @@ static bool stop_counting(struct watch *watch, struct link *link, struct error *
     autofree char *reason = watch->is_region ? xstrdup(functions[ROLE_START])
                                              : xformat("until-%s", functions[ROLE_END]);
     struct cause cause = {watch->is_region ? CAUSE_CLOSE : CAUSE_DUMP, reason, 0, 0};
-    if (!link_switch(link, false, error) || !link_cut(link, cause, error) ||
-        !link_cut(link, (struct cause){.kind = CAUSE_STOP}, error))
+    /* A pause leaves out the rest as well as a stop does, if more slowly. */
+    bool pauses = session_in_signal_handler(&link->session);
+    if (!(pauses || link_switch(link, false, error)) || !link_cut(link, cause, error) ||
+        !link_cut(link, (struct cause){.kind = pauses ? CAUSE_PAUSE : CAUSE_STOP}, error))
         return false;
     if (watch->is_region) {
         tell_others(link, request_dump("close", reason, watch->region_number, 0), true);

@@ -10,7 +10,7 @@ struct watch {
     /* Breakpoints are set, so the connection must stay. */
     bool armed;
     unsigned connection;
-    bool is_region;
+    bool is_region, passed_over;
     struct breakpoints breakpoints;
     /* The call that is being measured: its thread, its stack pointer at entry, and where it
      * returns. */

@@ -3,7 +3,8 @@ libcore_a_SOURCES += \
 	src/gdbserver/endpoint.c src/gdbserver/endpoint.h \
 	src/gdbserver/packet.c src/gdbserver/packet.h \
 	src/gdbserver/relay.c src/gdbserver/relay.h \
-	src/gdbserver/session.c src/gdbserver/session.h
+	src/gdbserver/session.c src/gdbserver/session.h \
+	src/gdbserver/stacks.c src/gdbserver/stacks.h
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/packet_test

@@ -261,28 +261,6 @@ bool session_monitor(struct session *session, const char *command, struct buffer
     return order(session, packet, command, output, error);
 }
 
-/* A breakpoint calls the gdbserver from translated code, which belongs to no file. So Valgrind's
- * own stack shows it, as a frame without a name that is no leftover from that stack. */
-bool session_at_breakpoint(struct session *session)
-{
-    static const char stack_label[] = "valgrind stack range: [";
-    if (!session->interrupted)
-        return true;
-    autobuffer struct buffer output = {0};
-    session_monitor(session, "v.info scheduler", &output, &(struct error){0});
-    const char *text = buffer_text(&output), *threads = strstr(text, "sched status:");
-    const char *nameless = strstr(text, ": ???\n");
-    if (!nameless || !threads || nameless > threads)
-        return false;
-    uint64_t address = strtoull(memrchr(text, ' ', (size_t)(nameless - text)), NULL, 16);
-    for (char *rest = output.data; (rest = strstr(rest, stack_label));) {
-        uint64_t low = strtoull(rest + strlen(stack_label), &rest, 16);
-        if (low <= address && address <= strtoull(rest, NULL, 16))
-            return false;
-    }
-    return address > UINT32_MAX && address <= INT64_MAX;
-}
-
 bool session_script(struct session *session, const char *const *packets, size_t count,
                     struct buffer *output, struct error *error)
 {

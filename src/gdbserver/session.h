@@ -45,8 +45,6 @@ bool session_order(struct session *session, struct error *error, const char *for
 /* Appends what the command prints to `output`, which may be NULL. */
 bool session_monitor(struct session *session, const char *command, struct buffer *output,
                      struct error *error);
-/* Whether the stop is inside a block of code, rather than between two. When in doubt, false. */
-bool session_at_breakpoint(struct session *session);
 /* Hands the target a series of packets at once, so that it carries out all of them even if cgctl
  * is killed. They may continue to a breakpoint, and the last must leave the target running. */
 bool session_script(struct session *session, const char *const *packets, size_t count,

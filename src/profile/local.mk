@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
 	src/profile/callgrind_names.c \
 	src/profile/callgrind_parts.c \
 	src/profile/callgrind_skim.c \
+	src/profile/description.h \
 	src/profile/events.c \
 	src/profile/events.h \
 	src/profile/lines.c \

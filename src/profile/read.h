@@ -3,12 +3,10 @@
  * after one, the profile is only good for profile_free. */
 #pragma once
 
+#include "profile/description.h"
 #include "profile/profile.h"
 
 #include <stdatomic.h>
-
-/* The `desc:` line of a file that was written from an incomplete profile, and so is one itself. */
-#define PARTIAL_DESCRIPTION "Incomplete: made from a profile that lacks costs"
 
 struct read_options {
     /* Read what there is of a file that is cut or disagrees with its `totals:`, and mark the

@@ -21,6 +21,8 @@ struct write_options {
     /* The events to write, in order. With none: all that were measured. */
     const uint32_t *events;
     size_t event_count;
+    /* The number of requests that the whole was measured over, or 0. */
+    uint64_t per;
 };
 
 /* The profile must have DETAIL_LINES at least. To lose nothing, it has DETAIL_ALL and contexts. */

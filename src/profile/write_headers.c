@@ -50,6 +50,13 @@ static void write_identity(const struct profile *profile, const struct write_opt
         fprintf(stream, "thread: %" PRIu64 "\n", shared.thread);
 }
 
+/* What such a line says of a sum does not follow from the parts having it in common. */
+static bool is_about_the_whole(const char *text)
+{
+    return text_equal(text, PARTIAL_DESCRIPTION) || text_equal(text, LOAD_FAILED_DESCRIPTION) ||
+           text_after(text, PER_DESCRIPTION) || text_after(text, REQUEST_DESCRIPTION);
+}
+
 static void write_descriptions(const struct profile *profile, const struct write_options *options,
                                FILE *stream)
 {
@@ -58,13 +65,20 @@ static void write_descriptions(const struct profile *profile, const struct write
         const char *text = first->items[i];
         bool timed = text_after(text, "Timerange:");
         bool replaced = timed || text_after(text, "Trigger:") || text_after(text, "Reason:");
-        bool kept = !text_equal(text, PARTIAL_DESCRIPTION) &&
-                    !(replaced && options->description_count) && !(timed && options->canonical);
+        bool kept = !is_about_the_whole(text) && !(replaced && options->description_count) &&
+                    !(timed && options->canonical);
         for (size_t k = 1; kept && k < profile->parts.count; k++)
             kept = strings_contain(&profile->parts.items[k].descriptions, text);
         if (kept)
             write_header(stream, "desc", text);
     }
+    if (options->per)
+        fprintf(stream, "desc: " PER_DESCRIPTION "%" PRIu64 "\n", options->per);
+    bool load_failed = false;
+    vec_each(part, &profile->parts)
+        load_failed |= strings_contain(&part->descriptions, LOAD_FAILED_DESCRIPTION);
+    if (load_failed)
+        write_header(stream, "desc", LOAD_FAILED_DESCRIPTION);
     if (profile->incomplete)
         write_header(stream, "desc", PARTIAL_DESCRIPTION);
     for (size_t i = 0; i < options->description_count; i++)

@@ -14,7 +14,7 @@ static const struct {
     {"cgctl: launch ", ENTRY_LAUNCH},
     {"cgctl: exec ", ENTRY_EXEC},
     {"cgctl: unwatched", ENTRY_UNWATCHED},
-    {"cgctl: several toggles", ENTRY_TOGGLES},
+    {"cgctl: caveat ", ENTRY_CAVEAT},
     {"Process terminating with default action of signal ", ENTRY_FATAL_SIGNAL},
     {"embedded gdbserver: reading from ", ENTRY_LISTENING},
     {"(action at startup)", ENTRY_HELD},

@@ -14,7 +14,7 @@
 /* cgctl's lines. Each takes the pid first. */
 #define JOURNAL_LAUNCH "--%d-- cgctl: launch %s\n"
 #define JOURNAL_EXEC "--%d-- cgctl: exec %s\n"
-#define JOURNAL_TOGGLES "--%d-- cgctl: several toggles\n"
+#define JOURNAL_CAVEAT "--%d-- cgctl: caveat %s\n"
 #define JOURNAL_UNWATCHED "--%d-- cgctl: unwatched\n"
 
 enum entry_kind {
@@ -41,8 +41,8 @@ enum entry_kind {
     ENTRY_DUMP_DONE,
     /* Text: the path of a program or library that was loaded. */
     ENTRY_OBJECT,
-    /* --only means more than one function of an image. */
-    ENTRY_TOGGLES,
+    /* Text: a sentence for the run's caveats, which hold it once. */
+    ENTRY_CAVEAT,
     /* For the user too. Text: "N (SIGNAME)...". */
     ENTRY_FATAL_SIGNAL,
     ENTRY_VERSION,

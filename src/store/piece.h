@@ -2,15 +2,16 @@
 #pragma once
 
 #include "base/json.h"
+#include "profile/description.h"
 
 #include <stdint.h>
 #include <sys/types.h>
 
 /* Headers that cgctl adds to a dump. */
 #define HEADER_REASON "desc: Reason: "
-#define HEADER_PER "desc: Per: "
-#define HEADER_REQUEST "desc: Request: "
-#define HEADER_LOAD_FAILED "desc: Load: failed"
+#define HEADER_PER "desc: " PER_DESCRIPTION
+#define HEADER_REQUEST "desc: " REQUEST_DESCRIPTION
+#define HEADER_LOAD_FAILED "desc: " LOAD_FAILED_DESCRIPTION
 #define HEADER_TRIGGER "desc: Trigger: "
 
 struct piece {

@@ -203,13 +203,12 @@ static void note_crash(json_t *ledger, const struct entry *entry)
     json_object_set_new(member_object(ledger, "crashes"), key, json_integer(entry->pid));
 }
 
-static void note_toggles(json_t *ledger)
+static void note_caveat(json_t *ledger, const char *sentence)
 {
-    if (!json_get_flag(ledger, "toggles"))
-        ledger_remark(ledger, "caveats",
-                      "--only means several functions; if one of them calls another, Callgrind "
-                      "does not count that call");
-    member_set_flag(ledger, "toggles", true);
+    autostrings strings known = {0};
+    json_get_texts(ledger, "caveats", &known);
+    if (!strings_contain(&known, sentence))
+        ledger_remark(ledger, "caveats", "%s", sentence);
 }
 
 static void apply(struct replay *replay, const char *image, const struct entry *entry)
@@ -229,8 +228,8 @@ static void apply(struct replay *replay, const char *image, const struct entry *
             json_object_set_new(objects, entry->text, json_true());
     } else if (entry->kind == ENTRY_FATAL_SIGNAL) {
         note_crash(replay->ledger, entry);
-    } else if (entry->kind == ENTRY_TOGGLES) {
-        note_toggles(replay->ledger);
+    } else if (entry->kind == ENTRY_CAVEAT) {
+        note_caveat(replay->ledger, entry->text);
     } else if (entry->kind == ENTRY_CPU) {
         note_environment(replay->ledger, "cpu", entry->text, strlen(entry->text));
     } else if (entry->kind == ENTRY_UNWATCHED &&

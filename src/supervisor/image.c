@@ -100,7 +100,9 @@ static bool add_named_functions(const struct image *image, triggers *list, struc
             triggers_add(list, json_string_value(json_array_get(pair, 0)), *pattern);
     }
     if (toggles_may_nest(list))
-        dprintf(journal_fd(image->shared_fd), JOURNAL_TOGGLES, getpid());
+        dprintf(journal_fd(image->shared_fd), JOURNAL_CAVEAT, getpid(),
+                "--only means several functions; if one of them calls another, Callgrind does not "
+                "count that call");
     return true;
 }
 

@@ -13,11 +13,14 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static bool run_command(const strings *command, struct child *child, struct error *error)
+static bool run_command(const strings *command, bool keep_output_clear, struct child *child,
+                        struct error *error)
 {
     if (!child_fork(child, error))
         return false;
     if (child->pid == 0) {
+        if (keep_output_clear)
+            dup2(STDERR_FILENO, STDOUT_FILENO);
         execvp(command->items[0], command->items);
         int cause = errno;
         say("cannot run %s: %s", command->items[0], strerror(cause));
@@ -48,7 +51,7 @@ static int measure(const struct arguments *arguments, struct error *error)
     struct child child = {0};
     struct error closing;
     autojson json_t *dumps = json_array();
-    bool ran = run_command(&arguments->command, &child, error);
+    bool ran = run_command(&arguments->command, option_given(arguments, "json"), &child, error);
     bool closed =
         measurement_close(&measurement, ran && !child.status, dumps, ran ? error : &closing);
     if (ran)

@@ -59,9 +59,6 @@ static void summarise(const struct arguments *arguments, const struct plan *plan
         counted = run_counted_anything(run);
     else if (!summary_print(run->directory, FUNCTIONS_IN_SUMMARY, stderr, &counted, &error))
         say("%s", error.message);
-    if (!plan->rank)
-        vec_each(caveat, &run->caveats)
-            say("%s", *caveat);
     if (!counted && !run->live && !plan->rank)
         explain_nothing(plan);
     if (counted && !quiet && !plan->sample)
@@ -88,6 +85,9 @@ static bool run_once(const struct arguments *arguments, const struct plan *plan,
     bool sound = check_outcome(&run, error);
     if (sound && plan->sample <= 1)
         summarise(arguments, plan, &run);
+    if (plan->sample <= 1 && !plan->rank)
+        vec_each(caveat, &run.caveats)
+            say("%s", *caveat);
     if (!launch.finished)
         say("the program has left processes running, which stay in the run; use 'cgctl wait %s' or "
             "'cgctl kill %s'",

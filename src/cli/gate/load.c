@@ -68,6 +68,12 @@ static void note_profile(struct recording *about, const struct input *input,
             event_define(&about->formulas, definition->name, definition->formula, "");
     if (!about->environment && profile->parts.count)
         about->environment = environment_of(profile->parts.items);
+    autofree char *failed = xformat("the command that was measured for %s failed", about->label);
+    vec_each(part, &profile->parts)
+        if (!input->files.items[part->origin].dump &&
+            strings_contain(&part->descriptions, LOAD_FAILED_DESCRIPTION) &&
+            !strings_contain(&about->problems, failed))
+            strings_add(&about->problems, failed);
     autofree char *incomplete = xformat("%s is incomplete", about->label);
     if (profile->incomplete && !strings_contain(&about->problems, incomplete))
         strings_add(&about->problems, incomplete);

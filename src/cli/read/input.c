@@ -196,22 +196,33 @@ bool input_load(const struct input *input, const struct slice *slice, struct pro
     return true;
 }
 
+static uint64_t described_number(const struct part *part, const char *prefix)
+{
+    uint64_t number;
+    vec_each(line, &part->descriptions)
+        if (text_after(*line, prefix) && text_to_u64(text_after(*line, prefix), &number))
+            return number;
+    return 0;
+}
+
 uint64_t input_requests(const struct input *input, const struct profile *profile)
 {
     autorows struct rows counted = ROWS(uint64_t[3], 0);
     uint64_t requests = 0;
     vec_each(part, &profile->parts) {
         const struct input_file *file = &input->files.items[part->origin];
-        if (!file->dump || !file->dump->per) {
+        const struct run_dump *dump = file->dump;
+        uint64_t per = dump ? dump->per : described_number(part, PER_DESCRIPTION),
+                 request = dump ? dump->request : described_number(part, REQUEST_DESCRIPTION);
+        if (!per) {
             if (!cost_is_zero(part->totals, profile->events.count))
                 return 0;
             continue;
         }
-        uint64_t key[] = {(uintptr_t)file->run, file->dump->request,
-                          file->dump->request ? 0 : part->origin};
+        uint64_t key[] = {(uintptr_t)file->run, request, request ? 0 : (uintptr_t)part};
         size_t before = counted.count;
         if (rows_put(&counted, key) == before)
-            requests += file->dump->per;
+            requests += per;
     }
     return requests;
 }

@@ -48,14 +48,16 @@ static void trim_definitions(struct profile *profile, size_t own, const struct v
 }
 
 static bool write_merged(const struct arguments *arguments, const struct profile *profile,
-                         const struct view *view, const char *path, struct error *error)
+                         const struct view *view, uint64_t per, const char *path,
+                         struct error *error)
 {
     autofree uint32_t *events = xcalloc(view->shown.count, sizeof *events);
     for (size_t i = 0; i < view->shown.count; i++)
         events[i] = view->shown.items[i].event;
     struct write_options options = {.canonical = option_given(arguments, "canonical"),
                                     .events = events,
-                                    .event_count = view->shown.count};
+                                    .event_count = view->shown.count,
+                                    .per = per};
     autooutput struct output output = {0};
     if (!output_open(&output, path, error))
         return false;
@@ -104,9 +106,10 @@ static int run_merge(const struct arguments *arguments, struct error *error)
                 (*run)->directory);
     if (profile_is_empty(&profile))
         say("%s counted nothing", input.label);
+    uint64_t per = input_requests(&input, &profile);
     if (option_given(arguments, "canonical"))
         profile_canonicalize(&profile);
-    if (!write_merged(arguments, &profile, &view, path, error))
+    if (!write_merged(arguments, &profile, &view, per, path, error))
         return error->status;
     if (option_given(arguments, "json"))
         print_result(&profile, &view, path);

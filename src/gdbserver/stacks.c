@@ -1,0 +1,57 @@
+#include "gdbserver/stacks.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+/* A breakpoint calls the gdbserver from translated code, which belongs to no file. So Valgrind's
+ * own stack shows it, as a frame without a name that is no leftover from that stack. */
+bool session_at_breakpoint(struct session *session)
+{
+    static const char stack_label[] = "valgrind stack range: [";
+    if (!session->interrupted)
+        return true;
+    autobuffer struct buffer output = {0};
+    session_monitor(session, "v.info scheduler", &output, &(struct error){0});
+    const char *text = buffer_text(&output), *threads = strstr(text, "sched status:");
+    const char *nameless = strstr(text, ": ???\n");
+    if (!nameless || !threads || nameless > threads)
+        return false;
+    uint64_t address = strtoull(memrchr(text, ' ', (size_t)(nameless - text)), NULL, 16);
+    for (char *rest = output.data; (rest = strstr(rest, stack_label));) {
+        uint64_t low = strtoull(rest + strlen(stack_label), &rest, 16);
+        if (low <= address && address <= strtoull(rest, NULL, 16))
+            return false;
+    }
+    return address > UINT32_MAX && address <= INT64_MAX;
+}
+
+/* A handler returns to code that calls rt_sigreturn: mov $15, %rax (or %eax); syscall. */
+static bool is_signal_return(struct session *session, uint64_t address)
+{
+    autofree char *packet = xformat("m%" PRIx64 ",9", address);
+    autobuffer struct buffer code = {0};
+    session_request(session, packet, &code, &(struct error){0});
+    return text_after(buffer_text(&code), "48c7c00f0000000f05") ||
+           text_after(buffer_text(&code), "b80f0000000f05");
+}
+
+bool session_in_signal_handler(struct session *session)
+{
+    autobuffer struct buffer output = {0};
+    session_monitor(session, "v.info scheduler", &output, &(struct error){0});
+    char *rest = strstr(buffer_text(&output), "sched status:");
+    for (char *line; session->state == SESSION_STOPPED && (line = strsep(&rest, "\n"));) {
+        char *innermost = strstr(line, " at 0x"), *name;
+        char *frame = innermost ? innermost : strstr(line, " by 0x");
+        if (!frame)
+            continue;
+        /* A caller's address is shown less one, which mostly lies outside any function here. */
+        uint64_t address = strtoull(frame + strlen(" at "), &name, 16) + !innermost;
+        if ((text_after(name, ": ???") || strstr(name, "restore") || strstr(name, "sigreturn")) &&
+            is_signal_return(session, address))
+            return true;
+    }
+    return false;
+}

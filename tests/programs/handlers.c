@@ -1,0 +1,50 @@
+/* handlers once|thread|altstack: calls work() in a signal handler, and then outside it. The handler
+ * makes the file "inside", and stays for as long as the file "hold" exists. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static volatile long sink;
+
+__attribute__((noinline)) void work(void)
+{
+    for (int i = 0; i < 1000; i++)
+        sink += i;
+}
+
+static void handle(int number)
+{
+    (void)number;
+    work();
+    close(creat("inside", 0600));
+    while (access("hold", F_OK) == 0)
+        usleep(10000);
+}
+
+static void *take_signal(void *nothing)
+{
+    raise(SIGUSR1);
+    return nothing;
+}
+
+int main(int count, char **words)
+{
+    static char stack[1 << 16];
+    const char *mode = count > 1 ? words[1] : "once";
+    if (strcmp(mode, "altstack") == 0)
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, NULL);
+    pthread_t thread;
+    if (strcmp(mode, "thread") != 0)
+        take_signal(NULL);
+    else if (pthread_create(&thread, NULL, take_signal, NULL) == 0)
+        pthread_join(thread, NULL);
+    work();
+    while (access("stay", F_OK) == 0)
+        usleep(10000);
+    puts("survived");
+    return 0;
+}
