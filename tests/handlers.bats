@@ -38,6 +38,19 @@ switch_waits() {
 @test "stop waits for a handler in another thread" { switch_waits thread stop --now; }
 @test "start waits for a handler on a stack of its own" { switch_waits altstack start; }
 
+@test "a switch also avoids a handler's first and last instruction" {
+    touch stay
+    pid=$(cgctl run --detach -o out "$PROGRAMS/handlers" storm 3>&-)
+    started "$pid"
+    eventually test -e inside
+    for _ in {1..150}; do
+        cgctl toggle "$pid" >/dev/null
+    done
+    rm stay
+    cgctl wait out
+    assert_equal "$(<out/stdout)" survived
+}
+
 @test "measure is refused during a handler" {
     touch hold
     pid=$(cgctl run --detach -o out "$PROGRAMS/handlers" 3>&-)

@@ -28,13 +28,31 @@ bool session_at_breakpoint(struct session *session)
 }
 
 /* A handler returns to code that calls rt_sigreturn: mov $15, %rax (or %eax); syscall. */
-static bool is_signal_return(struct session *session, uint64_t address)
+static bool holds_signal_return(struct session *session, uint64_t address, unsigned length)
 {
-    autofree char *packet = xformat("m%" PRIx64 ",9", address);
+    autofree char *packet = xformat("m%" PRIx64 ",%x", address, length);
     autobuffer struct buffer code = {0};
     session_request(session, packet, &code, &(struct error){0});
-    return text_after(buffer_text(&code), "48c7c00f0000000f05") ||
-           text_after(buffer_text(&code), "b80f0000000f05");
+    return strstr(buffer_text(&code), "48c7c00f0000000f05") ||
+           strstr(buffer_text(&code), "b80f0000000f05");
+}
+
+static bool is_signal_frame(struct session *session, const char *line)
+{
+    enum {
+        RETURN_LENGTH = 9
+    };
+    const char *innermost = strstr(line, " at 0x"), *caller = strstr(line, " by 0x");
+    if (!innermost && !caller)
+        return false;
+    char *name;
+    uint64_t address = strtoull(strstr(innermost ? innermost : caller, "0x"), &name, 16);
+    /* A thread can also stand at the end of that code, with the system call still to come. */
+    if (innermost)
+        return holds_signal_return(session, address - RETURN_LENGTH, 2 * RETURN_LENGTH);
+    /* A caller's address is shown less one, which mostly lies outside any function here. */
+    return (text_after(name, ": ???") || strstr(name, "restore") || strstr(name, "sigreturn")) &&
+           holds_signal_return(session, address + 1, RETURN_LENGTH);
 }
 
 bool session_in_signal_handler(struct session *session)
@@ -42,16 +60,8 @@ bool session_in_signal_handler(struct session *session)
     autobuffer struct buffer output = {0};
     session_monitor(session, "v.info scheduler", &output, &(struct error){0});
     char *rest = strstr(buffer_text(&output), "sched status:");
-    for (char *line; session->state == SESSION_STOPPED && (line = strsep(&rest, "\n"));) {
-        char *innermost = strstr(line, " at 0x"), *name;
-        char *frame = innermost ? innermost : strstr(line, " by 0x");
-        if (!frame)
-            continue;
-        /* A caller's address is shown less one, which mostly lies outside any function here. */
-        uint64_t address = strtoull(frame + strlen(" at "), &name, 16) + !innermost;
-        if ((text_after(name, ": ???") || strstr(name, "restore") || strstr(name, "sigreturn")) &&
-            is_signal_return(session, address))
+    for (char *line; session->state == SESSION_STOPPED && (line = strsep(&rest, "\n"));)
+        if (is_signal_frame(session, line))
             return true;
-    }
     return false;
 }

@@ -1,5 +1,6 @@
-/* handlers once|thread|altstack: calls work() in a signal handler, and then outside it. The handler
- * makes the file "inside", and stays for as long as the file "hold" exists. */
+/* handlers once|thread|altstack|storm: calls work() in a signal handler, and then outside it. The
+ * handler makes the file "inside", and stays for as long as the file "hold" exists. A storm then
+ * enters and leaves an empty handler for as long as the file "stay" exists. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -24,6 +25,11 @@ static void handle(int number)
         usleep(10000);
 }
 
+static void return_at_once(int number)
+{
+    (void)number;
+}
+
 static void *take_signal(void *nothing)
 {
     raise(SIGUSR1);
@@ -43,8 +49,12 @@ int main(int count, char **words)
     else if (pthread_create(&thread, NULL, take_signal, NULL) == 0)
         pthread_join(thread, NULL);
     work();
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = return_at_once}, NULL);
     while (access("stay", F_OK) == 0)
-        usleep(10000);
+        if (strcmp(mode, "storm") == 0)
+            raise(SIGUSR2);
+        else
+            usleep(10000);
     puts("survived");
     return 0;
 }
