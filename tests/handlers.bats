@@ -38,18 +38,21 @@ switch_waits() {
 @test "stop waits for a handler in another thread" { switch_waits thread stop --now; }
 @test "start waits for a handler on a stack of its own" { switch_waits altstack start; }
 
-@test "a switch also avoids a handler's first and last instruction" {
+survives_toggles() {
     touch stay
     pid=$(cgctl run --detach -o out "$PROGRAMS/handlers" storm 3>&-)
     started "$pid"
     eventually test -e inside
-    for _ in {1..150}; do
+    for ((left = $1; left > 0; left--)); do
         cgctl toggle "$pid" >/dev/null
     done
     rm stay
     cgctl wait out
     assert_equal "$(<out/stdout)" survived
 }
+
+@test "a switch avoids a handler's first and last instruction" { survives_toggles 150; }
+@test "a switch avoids a handler that is in the dynamic linker" { LD_BIND_NOT=1 survives_toggles 20; }
 
 @test "measure is refused during a handler" {
     touch hold

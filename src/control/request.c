@@ -234,7 +234,7 @@ bool exchange_must_wait(const struct exchange *exchange)
         is_operation(exchange, "toggle") ||
         ((on || closes || is_operation(exchange, "stop")) &&
          link_instrumented(exchange->link, &was_on, &(struct error){0}) && was_on != on);
-    return switches && session_in_signal_handler(&exchange->link->session);
+    return switches && session_find_handler(&exchange->link->session) != HANDLER_ABSENT;
 }
 
 bool operation_admit(const struct operation *operation, struct link *link, struct error *error)

@@ -142,7 +142,7 @@ static bool start_counting(struct watch *watch, struct link *link, struct error 
     if (!session_request(&link->session, read_word, &word, error) ||
         !link_instrumented(link, &was_on, error))
         return false;
-    if (!was_on && session_in_signal_handler(&link->session)) {
+    if (!was_on && session_find_handler(&link->session) == HANDLER_PRESENT) {
         pass_entry_over(watch, link);
         return true;
     }
@@ -184,7 +184,7 @@ static bool stop_counting(struct watch *watch, struct link *link, struct error *
                                              : xformat("until-%s", functions[ROLE_END]);
     struct cause cause = {watch->is_region ? CAUSE_CLOSE : CAUSE_DUMP, reason, 0, 0};
     /* A pause leaves out the rest as well as a stop does, if more slowly. */
-    bool pauses = session_in_signal_handler(&link->session);
+    bool pauses = session_find_handler(&link->session) != HANDLER_ABSENT;
     if (!(pauses || link_switch(link, false, error)) || !link_cut(link, cause, error) ||
         !link_cut(link, (struct cause){.kind = pauses ? CAUSE_PAUSE : CAUSE_STOP}, error))
         return false;

@@ -55,13 +55,15 @@ static bool is_signal_frame(struct session *session, const char *line)
            holds_signal_return(session, address + 1, RETURN_LENGTH);
 }
 
-bool session_in_signal_handler(struct session *session)
+enum handler_presence session_find_handler(struct session *session)
 {
     autobuffer struct buffer output = {0};
     session_monitor(session, "v.info scheduler", &output, &(struct error){0});
     char *rest = strstr(buffer_text(&output), "sched status:");
+    /* Valgrind cannot unwind past the dynamic linker's binding of a function. */
+    bool binds = rest && strstr(rest, ": _dl_runtime_resolve");
     for (char *line; session->state == SESSION_STOPPED && (line = strsep(&rest, "\n"));)
         if (is_signal_frame(session, line))
-            return true;
-    return false;
+            return HANDLER_PRESENT;
+    return binds ? HANDLER_NOT_YET_KNOWN : HANDLER_ABSENT;
 }

@@ -3,8 +3,15 @@
 
 #include "gdbserver/session.h"
 
+enum handler_presence {
+    HANDLER_ABSENT,
+    HANDLER_PRESENT,
+    /* A stack cannot be read to its end just now. */
+    HANDLER_NOT_YET_KNOWN,
+};
+
 /* Whether the stop is inside a block of code, rather than between two. When in doubt, false. */
 bool session_at_breakpoint(struct session *session);
 /* Whether any thread is inside a signal handler. A switch of instrumentation makes Callgrind forget
  * the handler, and abort the program when it returns. */
-bool session_in_signal_handler(struct session *session);
+enum handler_presence session_find_handler(struct session *session);

@@ -1,6 +1,6 @@
 /* handlers once|thread|altstack|storm: calls work() in a signal handler, and then outside it. The
  * handler makes the file "inside", and stays for as long as the file "hold" exists. A storm then
- * enters and leaves an empty handler for as long as the file "stay" exists. */
+ * enters and leaves a short handler for as long as the file "stay" exists. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -27,7 +27,7 @@ static void handle(int number)
 
 static void return_at_once(int number)
 {
-    (void)number;
+    sink += number + getppid();
 }
 
 static void *take_signal(void *nothing)
