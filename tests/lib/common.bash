@@ -39,6 +39,6 @@ eventually() {
             echo "gave up waiting for: $*" >&2
             return 1
         fi
-        sleep 0.01
+        sleep 0.03
     done
 }
