@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The page in Chromium. Each visit also fails on a console message or a request.
-# Runs once.
 
 load lib/common
 load lib/export

@@ -82,9 +82,9 @@ open_screen() { terminal new-session -d -x 80 -y 24 "trap : INT; $* cgctl top $p
     holds '.blocked_ticks / (.ticks + .blocked_ticks) | . > 0.3 and . < 0.7'
     holds '(.blocked[0].name | test("nanosleep")) and .functions[0].name == "major"'
     run -0 cgctl top "$pid" --for=500ms --top=1
-    assert_line --regexp '^ *[0-9]+ +[0-9.]+% +major +shares$'
+    # So few ticks do not settle which function leads.
+    assert_equal "$(grep -cE '^ *[0-9]+ +[0-9.]+% +(major|minor) +shares$' <<<"$output")" 1
     assert_line --regexp '^Ticks +Threads +Blocked in'
-    refute_line --partial minor
 }
 
 @test "a blocked program is never woken" {

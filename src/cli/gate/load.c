@@ -289,6 +289,8 @@ static bool run_jobs(struct job *jobs, size_t count, struct error *error)
         pthread_join(thread, NULL);
     progress_stop(&progress);
     for (size_t i = 0; i < count; i++)
+        jobs[i].input.progress = NULL;
+    for (size_t i = 0; i < count; i++)
         if (!jobs[i].loaded) {
             *error = jobs[i].error;
             return false;
